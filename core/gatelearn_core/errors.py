@@ -1,0 +1,88 @@
+"""The errors that users are meant to see. Each message is one line: the cause, then the remedy."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+
+class GatelearnError(Exception):
+    """The root of every error that users are meant to see."""
+
+
+class InputError(GatelearnError, ValueError):
+    """A dataset, setting or argument is wrong. Nothing was stored."""
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class LimitError(InputError):
+    """The input is past a configured limit."""
+
+
+class PluginError(InputError):
+    """A plugin cannot be imported or compiled, or it raised."""
+
+
+class UnknownPlugin(InputError):
+    """No installed package has a plugin of that name."""
+
+
+class JobNotFound(InputError):
+    """No job has that id."""
+
+
+class Conflict(InputError):
+    """The request does not fit the job as it stands, or its key belongs to another job."""
+
+
+class ServiceError(GatelearnError):
+    """The database, broker or server cannot do what was asked."""
+
+
+class Unavailable(ServiceError):
+    """The database or server cannot be reached just now."""
+
+
+class JobFailed(GatelearnError):
+    """The job ended as failed."""
+
+
+class JobCancelled(GatelearnError):
+    """The job was cancelled."""
+
+
+class WaitTimeout(GatelearnError, TimeoutError):
+    """The job had not ended when the time ran out. It goes on."""
+
+
+def listing(values: Sequence[object], most: int = 8) -> str:
+    """The first few values, for a message."""
+    shown = ", ".join(brief(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def brief(value: object, width: int = 60) -> str:
+    """A user's value as one short, printable line."""
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits
+        return "a huge number"
+    text = text.replace("\n", " ")
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The remedy for a name that is not among the known ones."""
+    names = {choice.casefold(): choice for choice in known}
+    if near := difflib.get_close_matches(name[:100].casefold(), names, n=1):
+        return f"did you mean {names[near[0]]!r}?"
+    return f"choose from {listing(list(names.values()), most=20)}"
+
+
+def cause_of(error: BaseException) -> str:
+    """An unexpected exception as one line."""
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line}"[:500].removesuffix(": ")

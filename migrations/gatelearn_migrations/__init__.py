@@ -1,0 +1,1 @@
+"""Alembic scripts. The store passes in its connection."""

@@ -1,0 +1,1 @@
+"""The built-in plugins. They use `gatelearn` exactly as an outside plugin does."""

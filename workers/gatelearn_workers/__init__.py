@@ -1,0 +1,1 @@
+"""The runner, and the Celery worker and pools that call it."""
