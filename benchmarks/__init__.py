@@ -1,0 +1,1 @@
+"""Benchmarks that run the peers beside gatelearn. See docs/benchmarks.md."""
