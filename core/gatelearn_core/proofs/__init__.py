@@ -1,0 +1,1 @@
+"""Whether one neuron can compute an output, with a proof either way."""
