@@ -30,6 +30,9 @@ if TYPE_CHECKING:
     from gatelearn_core.loading import load as load
     from gatelearn_core.model import Model as Model
     from gatelearn_core.proofs.verdict import Verdict as Verdict
+    from gatelearn_core.readers import File as File
+    from gatelearn_core.readers import Reader as Reader
+    from gatelearn_core.readers import reader as reader
     from gatelearn_core.runs import History as History
     from gatelearn_core.runs import Outcome as Outcome
     from gatelearn_core.runs import Run as Run
@@ -58,6 +61,7 @@ _EXPORTS = {
     "gatelearn_core.loading": ["load"],
     "gatelearn_core.model": ["Model"],
     "gatelearn_core.proofs.verdict": ["Verdict"],
+    "gatelearn_core.readers": ["File", "Reader", "reader"],
     "gatelearn_core.runs": ["History", "Outcome", "Run"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
