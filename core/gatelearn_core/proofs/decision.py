@@ -1,0 +1,73 @@
+"""Decides one output. The solvers only propose: every answer has passed the checker."""
+
+from __future__ import annotations
+
+import itertools
+
+import numpy as np
+
+from gatelearn_core.dataset import Dataset
+from gatelearn_core.proofs import checker
+from gatelearn_core.proofs.clock import Poll
+from gatelearn_core.proofs.rounding import Rule, gate_rule, rounded_rule
+from gatelearn_core.proofs.space import Problem
+
+Witness = dict[int, int]
+
+_COUNTEREXAMPLES = 50
+
+
+def decide(problem: Problem, poll: Poll) -> Rule | Witness:
+    width = problem.space.width
+    if not len(problem.true) or not len(problem.false):
+        return confirmed(problem, Rule((0,) * width, int(len(problem.false) > 0)), poll)
+    if problem.is_complete and (votes := gate_rule(problem, np.sign(problem.leanings), poll)):
+        return confirmed(problem, votes, poll)
+
+    # HiGHS and FLINT load only for outputs that need them.
+    from gatelearn_core.proofs.separation import separate
+
+    guess = separate(problem, poll)
+    rule = rounded_rule(problem, guess, poll)
+    if rule and not _counterexamples(problem, rule, poll):
+        return rule
+
+    from gatelearn_core.proofs.exact import decide_rows
+
+    start: list[int] = guess.support.tolist() or [int(problem.true[0])]
+    rows = sorted({*start, int(problem.true[0]), int(problem.false[0])})
+    while True:
+        rule, multipliers = decide_rows(problem, rows, start, poll)
+        if rule is None:
+            inputs = problem.space.dataset.inputs
+            _insist(checker.refutes(inputs, problem.targets, problem.cares, multipliers, poll))
+            return multipliers
+        if not (wrong := _counterexamples(problem, rule, poll)):
+            return rule
+        _insist(set(wrong).isdisjoint(rows))
+        rows, start = sorted({*rows, *guess.rows.tolist(), *wrong}), list(multipliers)
+
+
+def confirmed(problem: Problem, rule: Rule, poll: Poll) -> Rule:
+    """The rule, once the checker has found it right on every row."""
+    _insist(not _counterexamples(problem, rule, poll))
+    return rule
+
+
+def confirmed_witness(dataset: Dataset, output: int, rows: list[int]) -> Witness:
+    """These rows, each counted once, when the checker has found that they refute the output."""
+    witness = dict.fromkeys(rows, 1)
+    targets, cares = dataset.targets[:, output], dataset.cares[:, output]
+    _insist(checker.refutes(dataset.inputs, targets, cares, witness))
+    return witness
+
+
+def _counterexamples(problem: Problem, rule: Rule, poll: Poll) -> list[int]:
+    inputs = problem.space.dataset.inputs
+    wrong = checker.wrong_rows(inputs, problem.targets, problem.cares, *rule, poll)
+    return list(itertools.islice(wrong, _COUNTEREXAMPLES))
+
+
+def _insist(holds: bool) -> None:
+    if not holds:
+        raise RuntimeError("the checker rejected an exact proof; this is a bug in gatelearn")
