@@ -1,0 +1,1 @@
+"""The training loop, and everything that prepares its work and reads its results."""

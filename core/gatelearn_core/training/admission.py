@@ -1,0 +1,42 @@
+"""Checks that a dataset and settings make a job, before anything is stored or compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from gatelearn_core import registry
+from gatelearn_core.dataset import Dataset
+from gatelearn_core.errors import InputError
+from gatelearn_core.limits import check_limit
+from gatelearn_core.settings import Settings
+from gatelearn_core.training.holdout import held_out_rows
+from gatelearn_core.validation import validated
+
+
+def admit(dataset: Dataset, values: Mapping[str, Any]) -> tuple[Dataset, Settings]:
+    """The dataset to train on, and the validated settings."""
+    settings = validated(Settings, values)
+    for name in settings.activation:
+        registry.activation(name)
+    return fit_together(dataset, settings), settings
+
+
+def fit_together(dataset: Dataset, settings: Settings) -> Dataset:
+    """All the checks that need no plugin."""
+    width = dataset.inputs.shape[1]
+    if isinstance(settings.weights, tuple) and len(settings.weights) != width:
+        raise InputError(
+            f"weights has {len(settings.weights)} number(s), but the dataset has {width} "
+            f"input(s); give {width}, or one number for all",
+            field="weights",
+        )
+    runs = count_runs(dataset, settings)
+    check_limit("max_runs", runs, "runs in a job", "split the sweep")
+    check_limit("max_weights", runs * (width + 1), "weights in a job", "split the sweep")
+    # A filled cell's mean must not have seen the held-out rows.
+    return dataset.refilled(~held_out_rows(dataset, settings)) if settings.holdout else dataset
+
+
+def count_runs(dataset: Dataset, settings: Settings) -> int:
+    return int(dataset.targets.shape[1]) * settings.runs_per_output

@@ -1,0 +1,164 @@
+"""Drives the compiled loop over one span of runs, a slice at a time."""
+
+from __future__ import annotations
+
+import struct
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatelearn_core import registry
+from gatelearn_core.training import layout
+from gatelearn_core.training.batching import Span, block_size, group_size
+from gatelearn_core.training.kernels import address, kernel, raised_by
+from gatelearn_core.training.plan import Floats, Plan
+
+MOST_EPOCHS_IN_A_SLICE = 250_000
+MOST_SNAPSHOT_NUMBERS_IN_A_SLICE = 1_000_000
+
+_CHECKPOINT_HEADER = struct.Struct("<3q")  # format, group, cursor
+_CHECKPOINT_FORMAT = 1
+
+
+@dataclass(slots=True)
+class Epochs:
+    """The epochs that one slice trained, in the order in which they ended."""
+
+    records: NDArray[Any]  # of layout.EPOCH, whose `run` counts within the batch
+    snapshots: Floats | None
+
+
+class Batch:
+    """The state of a span of runs. A checkpoint holds all that is needed to go on."""
+
+    def __init__(self, plan: Plan, span: Span, checkpoint: bytes | None = None) -> None:
+        self.plan, self.span = plan, span
+        self.activation = plan.settings.activation[span.activation]
+        self._train = kernel(layout.Training, plan.dataset.inputs.dtype, self.activation)
+        self.runs = np.zeros(span.size, layout.RUN)
+        self.kept = np.zeros((span.size, plan.width + 1))
+        self.control = np.zeros(1, layout.CONTROL)
+        self.cursor = 0
+        self.group = min(span.size, group_size(plan.dataset, plan.shuffle))
+        if checkpoint:
+            _, self.group, self.cursor = _CHECKPOINT_HEADER.unpack_from(checkpoint)
+
+        # Vectors start on cache lines: loads that straddle two cost twice as much.
+        self._stride = (plan.width + 8) & -8
+        size = self.group * 3 * self._stride
+        spare = np.zeros(size + 8)
+        start = -address(spare) % 64 // 8
+        self._live = spare[start : start + size]
+        if checkpoint:
+            self._restore(checkpoint)
+
+    @property
+    def done(self) -> bool:
+        return self.cursor == self.span.size
+
+    @property
+    def started(self) -> int:
+        """How many runs have begun."""
+        if self.done or not self.runs["epochs"][self._in_flight].any():
+            return self.cursor
+        return min(self.cursor + self.group, self.span.size)
+
+    @property
+    def runs_done(self) -> float:
+        """Ended runs, plus the share of their budget that the others have used."""
+        runs = self.runs[self._in_flight]
+        used = runs["epochs"] / self.plan.settings.epochs
+        return self.cursor + float(np.where(runs["outcome"], 1.0, used).sum())
+
+    @property
+    def beats(self) -> int:
+        """Grows for as long as the loop gets on. For other threads, like `stop`."""
+        return int(self.control["beats"][0])
+
+    def stop(self) -> None:
+        """Make `advance` return at the end of the epoch."""
+        self.control["stop"] = 1
+
+    def advance(self, most_epochs: int, steps: Floats | None = None) -> Epochs:
+        """Train until the runs end, `stop` is called, or about `most_epochs` epochs are done."""
+        plan, settings, width = self.plan, self.plan.settings, self.plan.width
+        activation, rates = registry.activation(self.activation), plan.rates(self.activation)
+        capacity = min(most_epochs, MOST_EPOCHS_IN_A_SLICE, self.span.size * settings.epochs)
+        if plan.record_weights:
+            capacity = min(capacity, MOST_SNAPSHOT_NUMBERS_IN_A_SLICE // (width + 1))
+        capacity = max(capacity, self.group)
+        records = np.empty(capacity, layout.EPOCH)
+        snapshots = np.empty((capacity, width + 1)) if plan.record_weights else None
+        order = np.zeros(plan.rows, np.uint32) if plan.shuffle else None
+        tallies = np.empty(self.group, layout.TALLY)
+        centre, scale = plan.scaling or (None, None)
+        written = self._train(
+            layout.Training(
+                inputs=address(plan.dataset.inputs),
+                marks=address(plan.marks),
+                rows=plan.rows,
+                width=width,
+                centre=address(centre),
+                scale=address(scale),
+                standardize=plan.standardize,
+                start=address(plan.start),
+                low=activation.low,
+                high=activation.high,
+                budget=settings.epochs,
+                learn_bias=settings.learn_bias,
+                shuffle=plan.shuffle,
+                keep_best=settings.keep == "best",
+                block=block_size(plan.dataset),
+                runs=address(self.runs),
+                kept=address(self.kept),
+                count=self.span.size,
+                offset=self.span.first,
+                rates=address(rates),
+                rate_count=len(rates),
+                seeds=address(plan.seeds),
+                seed_count=len(plan.seeds),
+                group=self.group,
+                stride=self._stride,
+                live=address(self._live),
+                tallies=address(tallies),
+                order=address(order),
+                history=address(records),
+                snapshots=address(snapshots),
+                record_weights=plan.record_weights,
+                capacity=capacity,
+                steps=address(steps),
+                trace=steps is not None,
+                control=address(self.control),
+            )
+        )
+        raised, raised_at, self.cursor, *_ = self.control.item()
+        if raised:
+            raise raised_by(self.activation, raised_at)
+        return Epochs(_trimmed(records, written), None if snapshots is None else _trimmed(snapshots, written))
+
+    def checkpoint(self) -> bytes:
+        header = _CHECKPOINT_HEADER.pack(_CHECKPOINT_FORMAT, self.group, self.cursor)
+        return header + b"".join(array.tobytes() for array in self._state())
+
+    def _restore(self, checkpoint: bytes) -> None:
+        self.control["cursor"] = self.cursor
+        offset = _CHECKPOINT_HEADER.size
+        for array in self._state():
+            array[:] = np.frombuffer(checkpoint, array.dtype, array.size, offset).reshape(array.shape)
+            offset += array.nbytes
+
+    def _state(self) -> list[NDArray[Any]]:
+        """Views of what an unfinished group needs. The runs before it are already stored."""
+        live = self._live.reshape(self.group, 3, self._stride)[:, :2, : self.plan.width + 1]
+        return [self.runs[self._in_flight], self.kept[self._in_flight], live]
+
+    @property
+    def _in_flight(self) -> slice:
+        return slice(self.cursor, self.cursor + self.group)
+
+
+def _trimmed(array: NDArray[Any], length: int) -> NDArray[Any]:
+    """A view would keep the whole buffer alive for a run that ended early."""
+    return array if length == len(array) else array[:length].copy()

@@ -1,0 +1,68 @@
+"""Reads a batch's arrays as the columns of runs and histories."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatelearn_core.runs import Outcome
+from gatelearn_core.training import layout
+from gatelearn_core.training.batch import Batch, Epochs
+
+Columns = dict[str, NDArray[Any]]
+
+OUTCOMES = np.empty(4, object)
+OUTCOMES[[layout.CONVERGED, layout.EXHAUSTED, layout.DIVERGED]] = list(Outcome)
+
+
+def run_columns(batch: Batch, part: slice = slice(None)) -> Columns:
+    """The fields of RunRow. `output`, `activation` and `outcome` are still positions."""
+    runs, kept = batch.runs[part], batch.kept[part]
+    trained, held = (counts[runs["output"]] for counts in batch.plan.row_counts)
+    return {
+        "run": batch.span.run_numbers(batch.plan.settings)[part],
+        "output": runs["output"],
+        "activation": np.full(len(runs), batch.span.activation),
+        "learning_rate": runs["learning_rate"],
+        "seed": runs["seed"],
+        "outcome": runs["outcome"],
+        "epochs": runs["epochs"],
+        "accuracy": _share_right(runs["wrong"], trained, of_no_rows=1.0),
+        "holdout_accuracy": _share_right(runs["held_wrong"], held, of_no_rows=np.nan),
+        "weights": kept[:, :-1],
+        "bias": kept[:, -1],
+    }
+
+
+def plain(columns: Columns, outputs: Sequence[str], activations: Sequence[str]) -> dict[str, Any]:
+    """Some of `run_columns` as Python lists, with names for positions and None for NaN."""
+    names = {"output": outputs, "activation": activations, "outcome": OUTCOMES.tolist()}
+    lists = {field: column.tolist() for field, column in columns.items()}
+    for field in names.keys() & lists.keys():
+        lists[field] = list(map(names[field].__getitem__, lists[field]))
+    for field in {"holdout_accuracy", "epochs_to_converge"} & lists.keys():
+        lists[field] = np.where(np.isnan(columns[field]), None, columns[field]).tolist()  # type: ignore[call-overload]
+    return lists
+
+
+def by_run(slices: Sequence[Epochs]) -> Epochs:
+    """The epochs of several slices together, ordered by run and then by epoch."""
+    records = _joined([each.records for each in slices])
+    recorded = [each.snapshots for each in slices if each.snapshots is not None]
+    snapshots = _joined(recorded) if recorded else None
+    runs = records["run"]
+    if (runs[1:] >= runs[:-1]).all():  # only a group's epochs interleave
+        return Epochs(records, snapshots)
+    order = np.argsort(runs, kind="stable")
+    return Epochs(records[order], None if snapshots is None else snapshots[order])
+
+
+def _joined(arrays: list[NDArray[Any]]) -> NDArray[Any]:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def _share_right(wrong: NDArray[Any], rows: NDArray[Any], of_no_rows: float) -> NDArray[Any]:
+    return np.where(rows, (rows - wrong) / np.maximum(rows, 1), of_no_rows)

@@ -1,0 +1,1 @@
+"""The code that numba compiles. It is imported only when its machine code is not cached."""

@@ -1,0 +1,132 @@
+"""The training loop: epochs, history, outcomes and which weights are kept.
+
+Runs go through their epochs in groups, a block of rows at a time, so that a dataset larger than
+the CPU's cache is read once for the whole group. A run's own arithmetic never depends on its group.
+"""
+
+import math
+
+from gatelearn_core.training.compiled.draws import draw_start, shuffle
+from gatelearn_core.training.compiled.jit import Record, inlined
+from gatelearn_core.training.compiled.pointers import record, skip
+from gatelearn_core.training.compiled.rule import Activate, learn, score
+from gatelearn_core.training.compiled.vectors import copy, fold
+from gatelearn_core.training.layout import CONVERGED, DIVERGED, EXHAUSTED, UNFINISHED, Training
+
+NOT_SCORED = -1
+
+
+@inlined
+def train(work: Training, activate: Activate) -> int:
+    """Train until all runs end, the history is full or `stop` is set. Returns the epochs written."""
+    written, control = 0, record(work.control, 0)
+    for first in range(control.cursor, work.count, work.group):
+        size = min(work.group, work.count - first)
+        unfinished = True
+        while unfinished:
+            pausing = control.stop != 0 or written + 2 * size > work.capacity
+            learn_epoch(work, activate, first, size)
+            for slot in range(size):
+                written += close_epoch(work, first, slot, written, pausing)
+            score_epoch(work, activate, first, size)
+            unfinished = False
+            for slot in range(size):
+                unfinished |= judge(work, first, slot)
+            if not unfinished:
+                control.cursor = first + size
+            if pausing or control.raised:
+                return written
+    return written
+
+
+@inlined
+def begin_run(work: Training, first: int, slot: int) -> None:
+    run, position = record(work.runs, first + slot), work.offset + first + slot
+    run.seed = work.seeds[position % work.seed_count]
+    run.learning_rate = work.rates[position // work.seed_count % work.rate_count]
+    run.output = position // work.seed_count // work.rate_count
+    run.wrong = work.rows
+    trained = skip(work.live, 3 * slot * work.stride)
+    draw_start(work, run.seed, trained)
+    fold(work, trained, skip(trained, work.stride))
+
+
+@inlined
+def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> None:
+    rows = work.rows
+    for slot in range(size):
+        run, tally = record(work.runs, first + slot), record(work.tallies, slot)
+        tally.rows, tally.errors, tally.loss = 0, 0, 0.0
+        if run.epochs == 0 and run.outcome == UNFINISHED:
+            begin_run(work, first, slot)
+        if work.shuffle:  # then the group is this run alone
+            rows = shuffle(work, skip(work.marks, run.output * rows), run.seed, run.epochs + 1)
+    for start in range(0, rows, work.block):
+        stop = min(start + work.block, rows)
+        for slot in range(size):
+            run, tally = record(work.runs, first + slot), record(work.tallies, slot)
+            if run.outcome == UNFINISHED:
+                trained = skip(work.live, 3 * slot * work.stride)
+                learn(work, activate, run, trained, tally, start, stop, work.standardize)
+        record(work.control, 0).beats += 1
+
+
+@inlined
+def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bool) -> bool:
+    """Record the epoch unless it diverged, and say how far scoring must go."""
+    run, tally = record(work.runs, first + slot), record(work.tallies, slot)
+    tally.wrong, tally.held_wrong, tally.most_wrong = 0, 0, NOT_SCORED
+    if run.outcome != UNFINISHED:
+        return False
+    trained = skip(work.live, 3 * slot * work.stride)
+    last, scratch = skip(trained, work.stride), skip(trained, 2 * work.stride)
+    if not (fold(work, trained, scratch) and math.isfinite(tally.loss)):
+        run.outcome, tally.most_wrong = DIVERGED, work.rows
+        return False
+    copy(scratch, last, work.width)
+    run.epochs += 1
+    epoch = record(work.history, written)
+    epoch.run, epoch.errors = first + slot, tally.errors
+    epoch.loss = tally.loss / max(tally.rows, 1)
+    if work.record_weights:
+        copy(last, skip(work.snapshots, written * (work.width + 1)), work.width)
+
+    if work.keep_best:
+        tally.most_wrong = run.wrong
+    elif pausing or run.epochs == work.budget:
+        tally.most_wrong = work.rows
+    elif tally.errors == 0:
+        tally.most_wrong = 0
+    return True
+
+
+@inlined
+def score_epoch(work: Training, activate: Activate, first: int, size: int) -> None:
+    for start in range(0, work.rows, work.block):
+        stop = min(start + work.block, work.rows)
+        for slot in range(size):
+            run, tally = record(work.runs, first + slot), record(work.tallies, slot)
+            if is_kept(tally):
+                last = skip(work.live, (3 * slot + 1) * work.stride)
+                score(work, activate, run, last, tally, start, stop)
+        record(work.control, 0).beats += 1
+
+
+@inlined
+def judge(work: Training, first: int, slot: int) -> bool:
+    """Keep the epoch's weights if they are good enough. Returns whether the run goes on."""
+    run, tally = record(work.runs, first + slot), record(work.tallies, slot)
+    if is_kept(tally):
+        run.wrong, run.held_wrong = tally.wrong, tally.held_wrong
+        last = skip(work.live, (3 * slot + 1) * work.stride)
+        copy(last, skip(work.kept, (first + slot) * (work.width + 1)), work.width)
+        if run.outcome == UNFINISHED and tally.errors == 0 and tally.wrong == 0:
+            run.outcome = CONVERGED
+    if run.outcome == UNFINISHED and run.epochs == work.budget:
+        run.outcome = EXHAUSTED
+    return bool(run.outcome == UNFINISHED)
+
+
+@inlined
+def is_kept(tally: Record) -> bool:
+    return bool(tally.wrong <= tally.most_wrong)

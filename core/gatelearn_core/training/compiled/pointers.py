@@ -1,0 +1,38 @@
+"""Bare pointers. Slicing an array would cost a reference count for each row."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def _offset(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+    return builder.gep(arguments[0], [arguments[1]])
+
+
+@intrinsic
+def skip(_: Any, pointer: Any, count: Any) -> Any:
+    """`pointer[count:]`."""
+    return pointer(pointer, types.int64), _offset
+
+
+@intrinsic
+def record(_: Any, pointer: Any, index: Any) -> Any:
+    """`pointer[index]`, as a record whose fields can be assigned."""
+    return pointer.dtype(pointer, types.int64), _offset
+
+
+@intrinsic
+def prefetch(_: Any, pointer: Any) -> Any:
+    """Ask for memory that will be read soon. Any address is harmless."""
+
+    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        builder.call(hint, [address, flag(0), flag(3), flag(1)])  # read, keep, data
+
+    return types.void(pointer), emit

@@ -1,0 +1,32 @@
+"""Which rows are kept out of training."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatelearn_core.dataset import Dataset
+from gatelearn_core.errors import InputError
+from gatelearn_core.settings import Settings
+from gatelearn_core.training.splitmix import splitmix
+
+
+def held_out_rows(dataset: Dataset, settings: Settings) -> NDArray[np.bool_]:
+    """A mask of rows, drawn so that each class gives its share."""
+    rows = len(dataset.inputs)
+    held = np.zeros(rows, bool)
+    if not settings.holdout:
+        return held
+    count = round(settings.holdout * rows)
+    if not 0 < count < rows:
+        raise InputError(
+            f"holdout={settings.holdout} of {rows} rows leaves none to "
+            f"{'train on' if count else 'score'}; change the share, or give more rows",
+            field="holdout",
+        )
+    draws = splitmix(np.array([settings.holdout_seed], np.uint64), np.arange(rows, dtype=np.uint64))
+    targets = dataset.targets
+    classes = np.where(targets.any(axis=1), targets.argmax(axis=1), -1)
+    by_class = np.lexsort((draws, classes))
+    held[by_class[(2 * np.arange(count) + 1) * rows // (2 * count)]] = True
+    return held

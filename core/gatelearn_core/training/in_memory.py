@@ -1,0 +1,145 @@
+"""Trains a whole job in this process, and answers for its runs from arrays."""
+
+from __future__ import annotations
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gatelearn_core.dataset import Dataset
+from gatelearn_core.runs import History, RunRow
+from gatelearn_core.schema import Schema
+from gatelearn_core.settings import Settings
+from gatelearn_core.training import layout
+from gatelearn_core.training.admission import count_runs
+from gatelearn_core.training.batch import Batch, Epochs
+from gatelearn_core.training.batching import epoch_seconds, spans
+from gatelearn_core.training.columns import Columns, by_run, plain, run_columns
+from gatelearn_core.training.plan import Plan
+
+_SECONDS_BETWEEN_INTERRUPTS = 0.1
+_SECONDS_WORTH_A_THREAD = 0.02
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class TrainedInMemory:
+    """A RunSource. Making one trains all its runs, on every core if they are many."""
+
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        self._plan = plan = Plan(dataset, settings)
+        self._count = count_runs(dataset, settings)
+        cost = epoch_seconds(dataset)
+        self._slice_epochs = int(_SECONDS_BETWEEN_INTERRUPTS / cost)
+        self._slices: dict[Batch, list[Epochs]] = {}
+        self._epochs: dict[Batch, int] = {}
+        worth_threads = self._count > 1 and self._count * settings.epochs * cost > _SECONDS_WORTH_A_THREAD
+        threads = cores() if worth_threads else 1
+        for span in spans(dataset, settings, -(-self._count // threads)):
+            batch = Batch(plan, span)
+            self._slices[batch], self._epochs[batch] = [], 0
+        if threads == 1:
+            for batch in self._slices:
+                self._finish(batch, None)
+            return
+        abandoned = threading.Event()
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                list(pool.map(lambda batch: self._finish(batch, abandoned), self._slices))
+            finally:
+                abandoned.set()
+
+    def _finish(self, batch: Batch, abandoned: threading.Event | None) -> None:
+        while not (batch.done or (abandoned and abandoned.is_set())):
+            epochs = batch.advance(self._slice_epochs)
+            self._slices[batch].append(epochs)
+            self._epochs[batch] += len(epochs.records)
+            self._plan.history_room(sum(self._epochs.values()))
+
+    def dataset(self) -> Dataset:
+        return self._plan.dataset
+
+    def schema(self) -> Schema:
+        return self._plan.dataset.schema
+
+    def settings(self) -> Settings:
+        return self._plan.settings
+
+    def count(self) -> int:
+        return self._count
+
+    def rows(self, *, first_run: int = 0, skip: int = 0, limit: int) -> list[RunRow]:
+        return self._rows(slice(first_run + skip, first_run + skip + limit))
+
+    def best_rows(self) -> list[RunRow]:
+        columns, each = self._columns, self.settings().runs_per_output
+        merit = columns["accuracy"] + (columns["outcome"] == layout.CONVERGED)
+        best = merit.reshape(-1, each).argmax(axis=1)
+        return self._rows(best + np.arange(0, self._count, each))
+
+    def histories(self, first_run: int, last_run: int) -> dict[int, History]:
+        found = {}
+        for numbers, ends, epochs in self._histories:
+            errors, loss, snapshots = epochs.records["errors"], epochs.records["loss"], epochs.snapshots
+            for index in range(*np.searchsorted(numbers, [first_run, last_run + 1])):
+                part = slice(ends[index], ends[index + 1])
+                vectors = None if snapshots is None else snapshots[part].copy()
+                found[int(numbers[index])] = History.of(errors[part].copy(), loss[part].copy(), vectors)
+        return found
+
+    def summary(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
+        columns, group = self._columns, np.zeros(self._count, np.int64)
+        firsts = np.zeros(1, np.int64)
+        for field in by:
+            values, codes = np.unique(columns[field], return_inverse=True)
+            combined = group * len(values) + codes
+            _, firsts, group = np.unique(combined, return_index=True, return_inverse=True)
+
+        def mean(values: Any, counted: Any) -> Any:
+            with np.errstate(invalid="ignore"):
+                return np.bincount(group, np.where(counted, values, 0)) / np.bincount(group, counted)
+
+        converged, everyone = columns["outcome"] == layout.CONVERGED, np.ones(self._count, bool)
+        held = columns["holdout_accuracy"]
+        groups = {field: columns[field][firsts] for field in by} | {
+            "runs": np.bincount(group),
+            "converged": np.bincount(group, converged).astype(np.int64),
+            "converged_share": mean(converged, everyone),
+            "epochs_to_converge": mean(columns["epochs"], converged),
+            "accuracy": mean(columns["accuracy"], everyone),
+            "holdout_accuracy": mean(held, ~np.isnan(held)),
+        }
+        lists = self._plain(groups, np.argsort(firsts))
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+
+    def _rows(self, which: Any) -> list[RunRow]:
+        return list(map(RunRow._make, zip(*self._plain(self._columns, which).values(), strict=True)))
+
+    def _plain(self, columns: Columns, which: Any) -> dict[str, Any]:
+        chosen = {field: column[which] for field, column in columns.items()}
+        return plain(chosen, self.dataset().outputs, self.settings().activation)
+
+    @cached_property
+    def _columns(self) -> Columns:
+        parts = [run_columns(batch) for batch in self._slices]
+        if len(parts) == 1:
+            return parts[0]
+        order = np.argsort(np.concatenate([part["run"] for part in parts]), kind="stable")
+        return {field: np.concatenate([part[field] for part in parts])[order] for field in parts[0]}
+
+    @cached_property
+    def _histories(self) -> list[tuple[Any, list[int], Epochs]]:
+        """For each batch: its run numbers, where each run's epochs end, and the epochs."""
+        histories = []
+        for batch, slices in self._slices.items():
+            slices[:] = [by_run(slices)]
+            ends = [0, *np.cumsum(batch.runs["epochs"]).tolist()]
+            histories.append((batch.span.run_numbers(self.settings()), ends, slices[0]))
+        return histories

@@ -1,0 +1,75 @@
+"""The compiled kernels as Python callables. A call releases the GIL."""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatelearn_core import registry
+from gatelearn_core.errors import PluginError, cause_of
+from gatelearn_core.training import machine_code
+from gatelearn_core.training.fingerprint import fingerprint
+
+Kernel = Callable[[tuple[Any, ...]], int]
+
+_compiling = threading.Lock()
+
+
+@cache
+def kernel(layout: type, dtype: np.dtype[Any], activation: str | None = None) -> Kernel:
+    """The kernel that takes a `layout`, compiled for one input type and one activation."""
+    function = registry.activation(activation).function if activation else None
+
+    def compile_to_ir() -> tuple[str, str]:
+        from gatelearn_core.training.compiled import entry
+
+        try:
+            return entry.compile_to_ir(layout, dtype, function)
+        except Exception as error:
+            if activation is None:
+                raise
+            raise registry.find("activation", activation).fault(
+                f"cannot be compiled ({_numba_cause(error)}); "
+                "use only arithmetic, math and numba.njit helpers in it"
+            ) from error
+
+    with _compiling:
+        key = f"{layout.__name__} {dtype} {fingerprint(function)}"
+        entry_address = machine_code.address_of(key, compile_to_ir)
+    call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(entry_address)
+    fields = layout.__annotations__.values()
+    pack = struct.Struct("".join("d" if field is float else "q" for field in fields)).pack
+    return lambda work: call(pack(*work))
+
+
+def address(array: NDArray[Any] | None) -> int:
+    """Where a contiguous array starts. The caller keeps the array alive."""
+    if array is None:
+        return 0
+    if array.flags.writeable and array.size:  # three times as quick as the general way
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    return array.ctypes.data
+
+
+def raised_by(activation: str, z: float) -> PluginError:
+    """The error for an activation that raised in compiled code. Python can tell what it was."""
+    try:
+        registry.activation(activation).function(z)
+        cause = "an exception"
+    except (Exception, SystemExit) as error:
+        cause = cause_of(error)
+    return registry.find("activation", activation).fault(
+        f"raised {cause} at z = {z!r}; repair it, or choose another activation"
+    )
+
+
+def _numba_cause(error: Exception) -> str:
+    lines = [line for line in str(error).splitlines() if line.strip() and "pipeline" not in line]
+    return (lines[0] if lines else type(error).__name__)[:200]

@@ -1,0 +1,123 @@
+"""The memory that Python and the compiled code share.
+
+Each named tuple is one kernel's argument. Every field is eight bytes: an integer, a float, or the
+address of an array whose element type the annotation gives.
+"""
+
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+RUN = np.dtype(
+    [
+        ("output", "i8"),
+        ("learning_rate", "f8"),
+        ("seed", "i8"),
+        ("outcome", "i8"),
+        ("epochs", "i8"),
+        ("wrong", "i8"),  # training rows that the kept weights get wrong
+        ("held_wrong", "i8"),  # likewise for held-out rows
+    ]
+)
+UNFINISHED, CONVERGED, EXHAUSTED, DIVERGED = range(4)
+
+# What one run has counted in the epoch under way.
+TALLY = np.dtype(
+    [
+        ("rows", "i8"),
+        ("errors", "i8"),
+        ("loss", "f8"),
+        ("wrong", "i8"),
+        ("held_wrong", "i8"),
+        ("most_wrong", "i8"),  # scoring stops beyond this: the weights will not be kept
+    ]
+)
+EPOCH = np.dtype([("run", "i8"), ("errors", "i8"), ("loss", "f8")])
+
+# Another thread may read `beats` and set `stop` while the loop runs.
+CONTROL = np.dtype(
+    [
+        ("raised", "i8"),  # whether the activation raised
+        ("raised_at", "f8"),
+        ("cursor", "i8"),  # the first run of the first unfinished group
+        ("beats", "i8"),  # grows with every block of rows
+        ("stop", "i8"),  # return at the end of the epoch
+    ]
+)
+
+# A mark says what one row is to one output. Only FALSE and TRUE are trained on.
+FALSE, TRUE, HELD_FALSE, HELD_TRUE, DONT_CARE = range(5)
+
+INPUT = "the dataset's own type"
+Inputs = Annotated[Any, INPUT]
+Floats = Annotated[Any, np.dtype("f8")]
+Bytes = Annotated[Any, np.dtype("u1")]
+Control = Annotated[Any, CONTROL]
+
+
+class Training(NamedTuple):
+    """Runs to train. A vector is `width` weights and then the bias."""
+
+    inputs: Inputs  # rows x width
+    marks: Bytes  # outputs x rows
+    rows: int
+    width: int
+    centre: Floats  # width: training sees (input - centre) * scale
+    scale: Floats  # width
+    standardize: int
+    start: Floats  # a vector in the data's units, with NaN where the seed draws
+    low: float
+    high: float
+    budget: int
+    learn_bias: int
+    shuffle: int
+    keep_best: int
+    block: int  # rows that a group of runs visits before it moves on
+    runs: Annotated[Any, RUN]
+    kept: Floats  # a vector for each run, in the data's units
+    count: int
+    offset: int  # where the runs start among all combinations of output, rate and seed
+    rates: Floats
+    rate_count: int
+    seeds: Annotated[Any, np.dtype("i8")]
+    seed_count: int
+    group: int  # how many runs go through their epochs together
+    stride: int  # the distance between vectors in `live`
+    live: Floats  # group x 3 vectors: as trained, as last folded, scratch
+    tallies: Annotated[Any, TALLY]  # group
+    order: Annotated[Any, np.dtype("u4")]  # rows, when shuffling
+    history: Annotated[Any, EPOCH]  # capacity
+    snapshots: Floats  # capacity vectors, when recording weights
+    record_weights: int
+    capacity: int
+    steps: Floats  # when tracing, for each row met: its index, sum, output, error and a vector
+    trace: int
+    control: Control
+
+
+class Response(NamedTuple):
+    """Rows to predict."""
+
+    inputs: Inputs  # rows x width
+    rows: int
+    width: int
+    vectors: Floats  # outputs x (width + 1)
+    outputs: int
+    midpoint: float
+    sums: Floats  # rows x outputs
+    fires: Bytes  # rows x outputs
+    control: Control
+
+
+class Survey(NamedTuple):
+    """Columns to measure."""
+
+    inputs: Inputs  # rows x width
+    rows: int
+    width: int
+    seen: Bytes  # rows: which of them count
+    share: float  # 1 / the number that count
+    least: Floats  # width, like the three below
+    most: Floats
+    mean: Floats
+    deviation: Floats

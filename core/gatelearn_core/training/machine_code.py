@@ -1,0 +1,129 @@
+"""Turns numba's IR into machine code, keeps that on disk, and loads it without importing numba.
+
+numba's own cache cannot hold a loop that closes over a plugin's function, does not notice an edited
+helper, and needs half a second of imports before it can load anything.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import os
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import llvmlite
+import llvmlite.binding as llvm
+from platformdirs import user_cache_path
+from pydantic import Field
+
+from gatelearn_core.environment import Environment
+
+log = logging.getLogger("gatelearn.compiler")
+
+_ENTRY = "gatelearn_kernel"
+_engines: list[llvm.ExecutionEngine] = []  # an engine owns the memory of its code
+
+
+class CacheFolder(Environment):
+    cache_dir: Path = Field(
+        default_factory=lambda: user_cache_path("gatelearn"),
+        description="Where compiled kernels are kept. The default is the user's cache folder.",
+    )
+
+
+def address_of(key: str, compile_to_ir: Callable[[], tuple[str, str]]) -> int:
+    """The address of the C function that `compile_to_ir` makes, which `key` stands for."""
+    name = hashlib.sha256(f"{key} {_toolchain()}".encode()).hexdigest()
+    path = CacheFolder.read().cache_dir / f"{name}.kernel"
+    code = _read(path)
+    if code is None:
+        log.info("compiling a kernel; this happens once")
+        code, stands_alone = _machine_code(*compile_to_ir())
+        if stands_alone:
+            _write(path, code)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    _engines.append(engine)
+    return int(engine.get_function_address(_ENTRY))
+
+
+def _machine_code(ir: str, entry: str) -> tuple[bytes, bool]:
+    """The object file, and whether another process can run it without numba's runtime."""
+    module = llvm.parse_assembly(ir, llvm.create_context())
+    for symbol in [*module.functions, *module.global_variables]:
+        if symbol.name == entry:
+            symbol.name = _ENTRY
+        elif not symbol.is_declaration and not symbol.name.startswith("llvm."):
+            symbol.linkage = "internal"
+    machine = _target_machine()
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
+    passes.getModulePassManager().run(module, passes)
+    stands_alone = "numba.dynamic.globals" not in ir and all(
+        symbol.name.startswith("llvm.") or symbol.name in _C_MATH
+        for symbol in [*module.functions, *module.global_variables]
+        if symbol.is_declaration
+    )
+    return machine.emit_object(module), stands_alone
+
+
+_C_MATH = frozenset(
+    {"exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "cbrt", "hypot", "fmod"}
+    | {"sin", "cos", "tan", "asin", "acos", "atan", "atan2", "erf", "erfc"}
+    | {"sinh", "cosh", "tanh", "asinh", "acosh", "atanh"}
+)
+
+
+def _target_machine() -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    cpu, features = _cpu()
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(
+        cpu, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True
+    )
+
+
+def _cpu() -> tuple[str, str]:
+    """This CPU, unless numba's variables name another."""
+    if name := os.environ.get("NUMBA_CPU_NAME"):
+        return name, os.environ.get("NUMBA_CPU_FEATURES", "")
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+@cache
+def _toolchain() -> str:
+    """Everything but the activation that shapes the code."""
+    sources = hashlib.sha256()
+    here = Path(__file__)
+    for path in [here, here.with_name("layout.py"), here.with_name("splitmix.py")]:
+        sources.update(path.read_bytes())
+    for path in sorted(here.with_name("compiled").glob("*.py")):
+        sources.update(path.read_bytes())
+    tools = version("numba"), llvmlite.__version__, llvm.get_process_triple(), _cpu()
+    return f"{sources.hexdigest()} {tools}"
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, code = stored[:32], stored[32:]
+    return code if hashlib.sha256(code).digest() == checksum else None
+
+
+def _write(path: Path, code: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            draft.write_bytes(hashlib.sha256(code).digest() + code)
+            draft.replace(path)
+    except OSError as error:
+        log.warning("cannot keep compiled code (%s); set GATELEARN_CACHE_DIR", error)

@@ -1,0 +1,119 @@
+"""What all runs of a job share: its defaults resolved, its rows marked and its columns measured."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatelearn_core import registry
+from gatelearn_core.dataset import Dataset
+from gatelearn_core.errors import InputError, LimitError
+from gatelearn_core.limits import limits
+from gatelearn_core.settings import Settings
+from gatelearn_core.training.admission import count_runs
+from gatelearn_core.training.holdout import held_out_rows
+from gatelearn_core.training.kernels import address, kernel
+from gatelearn_core.training.layout import DONT_CARE, HELD_FALSE, HELD_TRUE, TRUE, Survey
+
+Floats = NDArray[np.float64]
+
+DEFAULT_RATE = 0.1
+SNAPSHOTS_BY_DEFAULT = 1_000_000
+
+
+def is_shuffled(dataset: Dataset, settings: Settings) -> bool:
+    return not dataset.is_truth_table if settings.shuffle is None else settings.shuffle
+
+
+class Plan:
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        self.dataset, self.settings = dataset, settings
+        self.rows, self.width = dataset.inputs.shape
+        self.shuffle = is_shuffled(dataset, settings)
+        standardize, record = settings.standardize, settings.record_weights
+        self.standardize = not dataset.is_binary if standardize is None else standardize
+        snapshots = count_runs(dataset, settings) * settings.epochs * (self.width + 1)
+        self.record_weights = snapshots <= SNAPSHOTS_BY_DEFAULT if record is None else record
+        self.marks = self._marks()
+
+        seeds = settings.seed
+        self.seeds = (
+            np.arange(len(seeds)) + seeds[0] if isinstance(seeds, range) else np.array(seeds)
+        ).astype(np.int64, copy=False)
+        self.start = np.empty(self.width + 1)
+        self.start[:-1] = np.nan if settings.weights is None else settings.weights
+        self.start[-1] = np.nan if settings.bias is None else settings.bias
+        self.scaling = self._scaling() if self.standardize else None
+
+    def rates(self, activation: str) -> Floats:
+        if self.settings.learning_rate:
+            return np.array(self.settings.learning_rate)
+        if registry.activation(activation).bounded:
+            return np.array([DEFAULT_RATE])
+        mean, deviation = self._moments
+        centre, scale = self.scaling or (0.0, 1.0)
+        with np.errstate(over="ignore"):
+            squares = ((mean - centre) * scale) ** 2 + (deviation * scale) ** 2
+            # cumsum adds from left to right on every CPU.
+            rate = DEFAULT_RATE / (np.cumsum(squares)[-1] + 1)
+        return np.array([max(rate, 5e-324)])
+
+    @cached_property
+    def row_counts(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """For each output, how many rows it trains on and how many are held out."""
+        trained = np.count_nonzero(self.marks <= TRUE, axis=1)
+        return trained, np.count_nonzero(self.marks <= HELD_TRUE, axis=1) - trained
+
+    def history_room(self, stored: int) -> int:
+        """How many more epochs the job may store, when it has stored so many."""
+        most, variable = limits().max_history_epochs, "GATELEARN_MAX_HISTORY_EPOCHS"
+        remedy = "use fewer runs or epochs"
+        if self.record_weights and (fit := limits().max_weights // (self.width + 1)) < most:
+            most, variable, remedy = fit, "GATELEARN_MAX_WEIGHTS", "turn record_weights off"
+        if stored > most:
+            raise LimitError(
+                f"the history is past the limit of {most:,} epochs; {remedy}, or raise {variable}"
+            )
+        return most - stored
+
+    def _marks(self) -> NDArray[np.uint8]:
+        marks = np.array(self.dataset.targets.T, np.uint8, order="C")
+        if self.settings.holdout:
+            marks += held_out_rows(self.dataset, self.settings) * np.uint8(HELD_FALSE)
+        if self.dataset.has_dont_cares:
+            marks[~self.dataset.cares.T] = DONT_CARE
+        return marks
+
+    @cached_property
+    def _moments(self) -> tuple[Floats, Floats]:
+        """The mean and standard deviation of each column, over the rows that are trained on."""
+        inputs, seen = self.dataset.inputs, (self.marks <= TRUE).any(axis=0)
+        _, _, mean, deviation = results = np.zeros((4, self.width))
+        if count := np.count_nonzero(seen):
+            work = Survey(
+                address(inputs), self.rows, self.width, address(seen), 1 / count,
+                *map(address, results),
+            )  # fmt: skip
+            kernel(Survey, inputs.dtype)(work)
+        return mean, deviation
+
+    def _scaling(self) -> tuple[Floats, Floats]:
+        """The centre and scale of each column."""
+        mean, deviation = self._moments
+        varies = deviation > 1e-300
+        # A constant column says nothing that the bias does not, so it gets no weight: a drawn one
+        # would sway predictions on rows where that column differs.
+        silent = self.settings.learn_bias and self.settings.weights is None
+        scale = np.full(self.width, 0.0 if silent else 1.0)
+        scale[varies] = 1 / deviation[varies]
+        centre = mean if self.settings.learn_bias else np.zeros(self.width)
+        with np.errstate(all="ignore"):
+            reach = np.abs(np.nan_to_num(self.start[:-1])) * (deviation + np.abs(centre))
+            if not np.isfinite(reach.sum() + np.abs(np.nan_to_num(self.start[-1]))):
+                raise InputError(
+                    "the starting weights overflow on these inputs; give smaller ones",
+                    field="weights",
+                )
+        return centre, scale

@@ -1,0 +1,41 @@
+"""Training and analysis in this process, with nothing stored."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from gatelearn.results import Results
+from gatelearn_core.loading import load
+from gatelearn_core.runs import RunSource
+from gatelearn_core.training.admission import admit
+from gatelearn_core.training.in_memory import TrainedInMemory
+from gatelearn_core.validation import validated
+
+if TYPE_CHECKING:
+    from gatelearn_core.proofs.verdict import Verdict
+
+
+class Fit(Results):
+    """The runs that `fit` trained."""
+
+    def __init__(self, source: RunSource) -> None:
+        self._source = source
+
+    def __repr__(self) -> str:
+        return f"<Fit of {len(self.runs):,} run(s) on {self.dataset.name}>"
+
+
+def fit(dataset: Any, **settings: Any) -> Fit:
+    """Train in memory. The results have the same bits as those of a job with these settings."""
+    return Fit(TrainedInMemory(*admit(load(dataset), settings)))
+
+
+def analyze(dataset: Any, **options: Any) -> list[Verdict]:
+    """For each output, whether one neuron can compute it, with a proof."""
+    from gatelearn_core.proofs.analysis import iter_verdicts
+    from gatelearn_core.proofs.options import AnalysisOptions, check_options
+
+    loaded, chosen = load(dataset), validated(AnalysisOptions, options)
+    check_options(loaded, chosen)
+    verdicts = dict(iter_verdicts(loaded, chosen))
+    return [verdicts[output] for output in range(len(verdicts))]
