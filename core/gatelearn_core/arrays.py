@@ -1,4 +1,4 @@
-"""Brings the caller's numbers into the form that the compiled loops read, without a needless copy."""
+"""Brings the caller's numbers into the form that the compiled loops read, copying only at need."""
 
 from __future__ import annotations
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -57,7 +58,7 @@ def loosely(value: Label) -> Label:
     """What is left of a value when its spelling does not matter: 5 is "5.0", and yes is YES."""
     if not isinstance(value, str):
         return value
-    word = value.strip().casefold()
+    word = unicodedata.normalize("NFKC", value).strip().casefold().removesuffix(".")
     for number in (int, float):
         try:
             return number(word) if math.isfinite(float(word)) and "_" not in word else word

@@ -16,14 +16,11 @@ from gatelearn_core.dataset import Dataset
 from gatelearn_core.errors import InputError, UnknownPlugin, brief, suggestion
 from gatelearn_core.labels import Label
 from gatelearn_core.limits import check_dataset_bytes
-from gatelearn_core.readers import File, read_file
+from gatelearn_core.readers import CODING_OPTIONS, File, read_file
 from gatelearn_core.references import from_reference, is_reference
-from gatelearn_core.schema import Missing
+from gatelearn_core.schema import Layout, Missing
 
 ColumnKey = str | int
-
-# These say how a table becomes a dataset. Any other option is the reader's.
-_CODING_OPTIONS = ("target", "ignore", "positive", "missing", "categorical", "ignore_case")
 
 
 def load(
@@ -45,10 +42,10 @@ def load(
     "A" are one value. `format` names the reader, and other options go to the reader.
     """
     values = (target, ignore, positive, missing, categorical, ignore_case)
-    options = _given(dict(zip(_CODING_OPTIONS, values, strict=True)) | reader_options)
+    options = _given(dict(zip(CODING_OPTIONS, values, strict=True)) | reader_options)
     if isinstance(source, Dataset):
         return _as_it_is(source, options, "a Dataset") if options else source
-    coding = {name: options.pop(name) for name in _CODING_OPTIONS if name in options}
+    coding = {name: options.pop(name) for name in CODING_OPTIONS if name in options}
     with opened(source, options) as content:
         if isinstance(content, Dataset):
             return _as_it_is(content, coding, "a truth table or circuit")
@@ -75,7 +72,9 @@ def load_upload(name: str, data: bytes, **options: Any) -> Dataset:
 
 
 @contextmanager
-def opened(source: Any, options: Mapping[str, Any], hints: Mapping[str, Any] = {}) -> Iterator[Any]:
+def opened(
+    source: Any, options: Mapping[str, Any], expected: Layout | None = None
+) -> Iterator[Any]:
     """The dataset or table behind a reference or file, and anything else as it is.
 
     An InputError inside the block gains the file's name.
@@ -88,7 +87,7 @@ def opened(source: Any, options: Mapping[str, Any], hints: Mapping[str, Any] = {
     name = _name_of(source)
     file = File(name, source.data if isinstance(source, File) else _bytes_at(source))
     try:
-        content = read_file(file, options, hints)
+        content = read_file(file, options, expected)
         del file  # the table is about to be copied once more
         yield content.named(name) if isinstance(content, Dataset) else content
     except InputError as error:

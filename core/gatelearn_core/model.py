@@ -18,7 +18,7 @@ from gatelearn_core import arrays
 from gatelearn_core.arrays import Inputs
 from gatelearn_core.dataset import Dataset, counted
 from gatelearn_core.errors import InputError, brief
-from gatelearn_core.labels import Bits
+from gatelearn_core.labels import Bits, loosely
 from gatelearn_core.loading import opened, read_bytes
 from gatelearn_core.readers import File
 from gatelearn_core.schema import Schema, parsed_json
@@ -92,7 +92,7 @@ class Model:
         self, source: Any, *, target: str | int | None = None, **reader_options: Any
     ) -> float:
         """The accuracy on a dataset, or on a file or data frame that has the label column."""
-        with opened(source, reader_options, self._hints) as content:
+        with opened(source, reader_options, self.schema.table_layout) as content:
             if not isinstance(content, Dataset):
                 from gatelearn_core.tables.matching import labelled_for
 
@@ -178,17 +178,16 @@ class Model:
         return Neurons(self.activations, self.weights.copy(), self.bias.copy())
 
     @cached_property
-    def _hints(self) -> dict[str, Any]:
-        return {"expected": self.schema.table_layout}
-
-    @cached_property
     def _takes_numbers(self) -> bool:
-        """Whether a row of numbers, one for each feature, needs no coding."""
-        return not any(column.categories for column in self.schema.table_layout.columns)
+        """Whether a row of numbers, one for each feature, is coded already and cannot be raw."""
+        columns = self.schema.table_layout.columns
+        return len(columns) < self.schema.feature_count or all(
+            isinstance(loosely(word), str) for column in columns for word in column.categories
+        )
 
     def _inputs(self, rows: Any, reader_options: dict[str, Any]) -> Inputs:
         if reader_options or isinstance(rows, str | os.PathLike | File):
-            with opened(rows, reader_options, self._hints) as content:
+            with opened(rows, reader_options, self.schema.table_layout) as content:
                 return self._inputs(content, {})
         if isinstance(rows, Dataset):
             return self._inputs_of(rows)

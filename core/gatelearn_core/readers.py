@@ -9,10 +9,23 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from gatelearn_core import registry
-from gatelearn_core.errors import GatelearnError, InputError, PluginError, brief, cause_of
+from gatelearn_core.dataset import Dataset
+from gatelearn_core.errors import (
+    GatelearnError,
+    InputError,
+    PluginError,
+    brief,
+    cause_of,
+    suggestion,
+)
+from gatelearn_core.schema import Layout
 
 HEAD_BYTES = 2**16
+# These say how a table becomes a dataset. Any other option of `load` is the reader's.
+CODING_OPTIONS = ("target", "ignore", "positive", "missing", "categorical", "ignore_case")
 
 
 @dataclass(frozen=True)
@@ -46,8 +59,9 @@ class Reader:
     """A file format.
 
     `read(file)` returns a data frame, a `Table` or a `Dataset`. Its docstring describes the format,
-    and its keyword-only parameters are options of `load`. A file goes to the reader that has its
-    suffix, or else to the one that `knows` its first bytes, or else to the `fallback`.
+    and its keyword-only parameters are options of `load`, checked by their annotations. A file goes
+    to the reader that has its suffix, or else to the one that `knows` its first bytes, or else to
+    the `fallback`.
     """
 
     read: Callable[..., Any]
@@ -61,9 +75,13 @@ class Reader:
         return (inspect.getdoc(self.read) or "").partition("\n")[0]
 
     @property
-    def options(self) -> list[str]:
-        parameters = inspect.signature(self.read).parameters.values()
-        return [each.name for each in parameters if each.kind is each.KEYWORD_ONLY]
+    def options(self) -> dict[str, Any]:
+        """The type of each option."""
+        return {
+            name: Any if each.annotation is each.empty else each.annotation
+            for name, each in inspect.signature(self.read, eval_str=True).parameters.items()
+            if each.kind is each.KEYWORD_ONLY and name != "expected"
+        }
 
     def has_suffix_of(self, file: File) -> bool:
         suffixes = [self.suffixes] if isinstance(self.suffixes, str) else self.suffixes
@@ -77,10 +95,9 @@ def reader(
     return partial(Reader, suffixes=suffixes, knows=knows, fallback=fallback)
 
 
-def read_file(file: File, options: Mapping[str, Any], hints: Mapping[str, Any] = {}) -> Any:
-    """What the file's reader makes of it. Unlike options, hints may go unused."""
-    from gatelearn_core.dataset import Dataset
-    from gatelearn_core.tables.table import Table
+def read_file(file: File, options: Mapping[str, Any], expected: Layout | None = None) -> Any:
+    """The file's Dataset or Table. A reader that asks gets the table `expected` by a model."""
+    from gatelearn_core.tables.table import Table  # polars is slow to import
 
     options = dict(options)
     if not file.data or file.data.isspace():
@@ -88,12 +105,10 @@ def read_file(file: File, options: Mapping[str, Any], hints: Mapping[str, Any] =
     name, faults = (options.pop("format"), []) if "format" in options else _choose(file)
     plugin = registry.find("reader", str(name))
     chosen: Reader = plugin.load(Reader)
-    for option in options.keys() - chosen.options:
-        raise InputError(
-            f"{brief(option)} is not an option for {name} files; leave it out", field=option
-        )
-    options |= {hint: value for hint, value in hints.items() if hint in chosen.options}
     try:
+        options = {key: _checked(chosen, plugin.name, key, value) for key, value in options.items()}
+        if "expected" in inspect.signature(chosen.read).parameters:
+            options["expected"] = expected
         content = chosen.read(file, **options)
         return content if isinstance(content, Dataset) else Table.of(content)
     except InputError as error:
@@ -104,6 +119,17 @@ def read_file(file: File, options: Mapping[str, Any], hints: Mapping[str, Any] =
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception
         raise plugin.fault(f"raised {cause_of(error)}; check that the file is whole") from error
+
+
+def _checked(chosen: Reader, name: str, option: str, value: Any) -> Any:
+    if option not in chosen.options:
+        remedy = suggestion(option, [*chosen.options, *CODING_OPTIONS, "format"])
+        raise InputError(f"{brief(option)} is no option for {name} files; {remedy}", field=option)
+    try:
+        return TypeAdapter(chosen.options[option]).validate_python(value)
+    except ValidationError as error:
+        demand = error.errors()[0]["msg"].replace("Input should", "it should")
+        raise InputError(f"{option} is {brief(value)}; {demand}", field=option) from None
 
 
 def _choose(file: File) -> tuple[str, list[PluginError]]:

@@ -6,6 +6,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from gatelearn_core.jobs import State as State
+
     from gatelearn.client import Client as Client
     from gatelearn.client import connect as connect
     from gatelearn.job import Job as Job
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
     from gatelearn_core.errors import PluginError as PluginError
     from gatelearn_core.errors import ServiceError as ServiceError
     from gatelearn_core.errors import WaitTimeout as WaitTimeout
-    from gatelearn_core.jobs import State as State
     from gatelearn_core.limits import check_arity as check_arity
     from gatelearn_core.limits import check_dataset_bytes as check_dataset_bytes
     from gatelearn_core.loading import load as load
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from gatelearn_core.runs import History as History
     from gatelearn_core.runs import Outcome as Outcome
     from gatelearn_core.runs import Run as Run
+    from gatelearn_core.tables.grid import table_from_cells as table_from_cells
+    from gatelearn_core.tables.table import Table as Table
 
 # Names load on first use, so that `import gatelearn` and `gatelearn --help` cost almost nothing.
 _EXPORTS = {
@@ -63,6 +66,8 @@ _EXPORTS = {
     "gatelearn_core.proofs.verdict": ["Verdict"],
     "gatelearn_core.readers": ["File", "Reader", "reader"],
     "gatelearn_core.runs": ["History", "Outcome", "Run"],
+    "gatelearn_core.tables.grid": ["table_from_cells"],
+    "gatelearn_core.tables.table": ["Table"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
