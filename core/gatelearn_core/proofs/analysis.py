@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from gatelearn_core.dataset import Dataset
 from gatelearn_core.proofs.clock import Clock, Interrupted, OutOfTime, Poll
-from gatelearn_core.proofs.decision import confirmed, confirmed_witness, decide
+from gatelearn_core.proofs.decision import Witness, confirmed, confirmed_witness, decide
 from gatelearn_core.proofs.noise import noise_yield
 from gatelearn_core.proofs.options import AnalysisOptions, check_options
 from gatelearn_core.proofs.rounding import Rule
 from gatelearn_core.proofs.shortcuts import short_witnesses
 from gatelearn_core.proofs.space import Problem, Space
-from gatelearn_core.proofs.verdict import Exact, Verdict
+from gatelearn_core.proofs.verdict import Verdict
 
 _OVERTIME = 0.5  # seconds past the limit, to check and measure the best gates found by then
+_QUICK_MEASURE = 0.25
 _EXACT_IN_FLOATS = 2**52
 
 
@@ -46,16 +48,16 @@ class _Analysis:
         self.dataset, self.options, self.clock = dataset, options, clock
         self.space = Space(dataset)
         self.overtime = clock.allow(clock.left + _OVERTIME)
+        # For each gate that is not yet final: the rule that decided it, and its verdict so far.
         self.first_rules: dict[int, Rule] = {}
-        self.best_rules: dict[int, Rule] = {}
+        self.drafts: dict[int, Verdict] = {}
 
     def verdicts(self, outputs: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         names, clock = self.dataset.outputs, self.clock
         undecided = dict.fromkeys(outputs)
         with suppress(OutOfTime):
-            for output, rows in short_witnesses(
-                self.space, list(undecided), clock.allow(clock.left)
-            ):
+            poll = clock.allow(clock.left)
+            for output, rows in short_witnesses(self.space, list(undecided), poll):
                 del undecided[output]
                 witness = confirmed_witness(self.dataset, output, rows)
                 yield output, Verdict(names[output], False, witness=witness)
@@ -64,49 +66,56 @@ class _Analysis:
             del undecided[output]
             if not isinstance(proof, Rule):
                 yield output, Verdict(names[output], False, witness=proof)
-            elif self.options.minimize:
-                self.first_rules[output] = self.best_rules[output] = proof
-            else:
-                yield output, self._measured(output, proof, minimal=False)
+                continue
+            self.first_rules[output] = proof
+            self.drafts[output] = Verdict(names[output], True, *proof)
+            if not self.options.minimize:
+                with suppress(OutOfTime):  # a slow yield waits until all outputs are decided
+                    yield output, self._measure(output, clock.allow(_QUICK_MEASURE))
         for output in undecided:
             yield output, Verdict(names[output], None)
 
-        for output, minimal in clock.take_turns(list(self.first_rules), self._minimize):
-            yield output, self._measured(output, self.best_rules.pop(output), minimal)
-        for output, rule in self.best_rules.items():
-            yield output, self._measured(output, rule, minimal=False)
+        yield from clock.take_turns(list(self.drafts), self._finish)
+        with suppress(OutOfTime):
+            for output in list(self.drafts):
+                yield output, self._measure(output, self.overtime)
+        yield from self.drafts.items()
 
-    def _decide(self, output: int, poll: Poll) -> Rule | dict[int, int]:
+    def _decide(self, output: int, poll: Poll) -> Rule | Witness:
         return decide(Problem(self.space, output), poll)
 
-    def _minimize(self, output: int, poll: Poll) -> bool:
+    def _finish(self, output: int, poll: Poll) -> Verdict:
+        if self.options.minimize and not self.drafts[output].minimal:
+            self._minimize(output, poll)
+        return self._measure(output, poll)
+
+    def _minimize(self, output: int, poll: Poll) -> None:
         from gatelearn_core.proofs.minimal import minimize
 
         problem = Problem(self.space, output)
 
         def keep(rule: Rule) -> None:
+            draft = self.drafts[output]
             # On a tie the later rule wins, so that a turn cut short leaves no trace.
-            if rule.size <= self.best_rules[output].size:
-                self.best_rules[output] = confirmed(problem, rule, self.overtime)
+            if rule.size <= sum(map(abs, draft.weights or ())):
+                confirmed(problem, rule, self.overtime)
+                self.drafts[output] = Verdict(draft.output, True, *rule)
 
-        return minimize(problem, self.first_rules[output], keep, poll, self.overtime)
+        if minimize(problem, self.first_rules[output], keep, poll, self.overtime):
+            self.drafts[output] = replace(self.drafts[output], minimal=True)
 
-    def _measured(self, output: int, rule: Rule, minimal: bool) -> Verdict:
-        """The verdict of a separable output, with margin and yield if it is a gate."""
-        margin: Exact | None = None
-        threshold, share = rule.threshold, None
-        if self.space.is_binary and 0 < rule.size < _EXACT_IN_FLOATS:
-            with suppress(OutOfTime):
-                self.overtime()
-                problem, weights = Problem(self.space, output), np.array(rule.weights, float)
-                low, high = map(int, problem.edges(weights, self.overtime))
-                if high != threshold:
-                    threshold = confirmed(
-                        problem, Rule(rule.weights, high), self.overtime
-                    ).threshold
-                margin = Fraction(high - low, 2)
-                if self.options.trials:
-                    midpoint = (low + high) / 2
-                    share = noise_yield(problem, weights, midpoint, self.options, self.overtime)
-        name = self.dataset.outputs[output]
-        return Verdict(name, True, rule.weights, threshold, minimal, None, margin, share)
+    def _measure(self, output: int, poll: Poll) -> Verdict:
+        """Make a draft final. A gate gains its margin, and then its yield."""
+        draft = self.drafts[output]
+        whole = draft.weights or ()
+        if self.space.is_binary and 0 < sum(map(abs, whole)) < _EXACT_IN_FLOATS:
+            problem, weights = Problem(self.space, output), np.array(whole, float)
+            low, high = map(int, problem.edges(weights, poll))
+            if draft.threshold != high:
+                confirmed(problem, Rule(whole, high), poll)
+            draft = replace(draft, threshold=high, margin=Fraction(high - low, 2))
+            self.drafts[output] = draft
+            if self.options.trials:
+                share = noise_yield(problem, weights, (low + high) / 2, self.options, poll)
+                self.drafts[output] = replace(draft, noise_yield=share)
+        return self.drafts.pop(output)

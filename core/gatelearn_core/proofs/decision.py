@@ -14,8 +14,6 @@ from gatelearn_core.proofs.space import Problem
 
 Witness = dict[int, int]
 
-_COUNTEREXAMPLES = 50
-
 
 def decide(problem: Problem, poll: Poll) -> Rule | Witness:
     width = problem.space.width
@@ -32,20 +30,21 @@ def decide(problem: Problem, poll: Poll) -> Rule | Witness:
     if rule and not _counterexamples(problem, rule, poll):
         return rule
 
-    from gatelearn_core.proofs.exact import decide_rows
+    from gatelearn_core.proofs.exact import ExactRows
 
-    start: list[int] = guess.support.tolist() or [int(problem.true[0])]
-    rows = sorted({*start, int(problem.true[0]), int(problem.false[0])})
-    while True:
-        rule, multipliers = decide_rows(problem, rows, start, poll)
-        if rule is None:
-            inputs = problem.space.dataset.inputs
-            _insist(checker.refutes(inputs, problem.targets, problem.cares, multipliers, poll))
-            return multipliers
-        if not (wrong := _counterexamples(problem, rule, poll)):
-            return rule
-        _insist(set(wrong).isdisjoint(rows))
-        rows, start = sorted({*rows, *guess.rows.tolist(), *wrong}), list(multipliers)
+    # The rows that the floats point at nearly always hold a witness.
+    support = guess.support.tolist()
+    rows = {*support, int(problem.true[0]), int(problem.false[0])}
+    proof = ExactRows(problem, sorted(rows), poll).decide(support)
+    while isinstance(proof, Rule):
+        if not (wrong := _counterexamples(problem, proof, poll)):
+            return proof
+        _insist(rows.isdisjoint(wrong))
+        rows.update(wrong, guess.rows.tolist())
+        proof = ExactRows(problem, sorted(rows), poll).decide_magnified()
+    inputs = problem.space.dataset.inputs
+    _insist(checker.refutes(inputs, problem.targets, problem.cares, proof, poll))
+    return proof
 
 
 def confirmed(problem: Problem, rule: Rule, poll: Poll) -> Rule:
@@ -65,7 +64,7 @@ def confirmed_witness(dataset: Dataset, output: int, rows: list[int]) -> Witness
 def _counterexamples(problem: Problem, rule: Rule, poll: Poll) -> list[int]:
     inputs = problem.space.dataset.inputs
     wrong = checker.wrong_rows(inputs, problem.targets, problem.cares, *rule, poll)
-    return list(itertools.islice(wrong, _COUNTEREXAMPLES))
+    return list(itertools.islice(wrong, 50 + 2 * problem.space.width))
 
 
 def _insist(holds: bool) -> None:

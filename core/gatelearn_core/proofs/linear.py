@@ -13,7 +13,7 @@ _QUICK = 2 * 10**8  # size³ times bits: about a tenth of a second
 
 
 def solve_for_ones(matrix: fmpz_mat, poll: Poll) -> list[fmpq]:
-    """The x with `matrix @ x = 1`, for a Gram matrix. Raises ZeroDivisionError if it is singular."""
+    """The x with `matrix @ x = 1`, for a Gram matrix, or a ZeroDivisionError."""
     poll()
     size = matrix.nrows()
     ones = fmpz_mat(size, 1, [1] * size)
@@ -51,7 +51,7 @@ def _as_fractions(
         above, below = (modulus, residue * common % modulus), (fmpz(0), fmpz(1))
         while above[1] > bound:
             poll()
-            times, remainder = divmod(*above)
+            times, remainder = divmod(above[0], above[1])
             above, below = (above[1], remainder), (below[1], below[0] - times * below[1])
         common *= abs(below[1])
         if common > bound:

@@ -29,11 +29,8 @@ def minimize(
 
     When `poll` ends the search, `last_poll` limits the look at what it had found by then.
     """
-    if rule.size <= 1 or (
-        problem.is_complete
-        and max(map(abs, rule.weights)) == 1
-        and rule.size == np.count_nonzero(problem.leanings)
-    ):
+    # Each input that matters needs a weight of at least 1.
+    if rule.size <= (np.count_nonzero(problem.leanings) if problem.is_complete else 1):
         return True
     guess = separate(problem, poll)
     if rule.size <= _lower_bound(problem, guess):
@@ -51,7 +48,7 @@ def minimize(
         if problem.is_complete:
             program.require(*_ranking(problem.leanings))
         while True:
-            program.require(signed_rows(problem, rows), 1.0 - problem.targets[rows])
+            program.require(signed_rows(problem, rows), np.where(problem.targets[rows], 0.0, 1.0))
             program.require(-costs[None], 1 - size)
             try:
                 status = program.solve(poll)

@@ -16,7 +16,7 @@ from gatelearn_core.proofs.verdict import Exact
 if TYPE_CHECKING:
     from gatelearn_core.proofs.separation import Guess
 
-_FACTORS = 1 + np.arange(8) / 8
+_FACTORS = 1 + np.arange(32) / 32
 _WIDEST_SHIFT = 500  # past this many bits, rounding gives 0 or changes nothing
 
 

@@ -68,4 +68,5 @@ def signed_rows(problem: Problem, rows: Rows) -> Floats:
     """The coefficients of ±(w·x - b), for w's positive parts, its negative parts and b."""
     points = problem.space.points(rows)
     signs = np.where(problem.targets[rows], 1.0, -1.0)
-    return np.column_stack([points, -points, -np.ones(len(rows))]) * signs[:, None]
+    sides: Floats = np.column_stack([points, -points, -np.ones(len(rows))]) * signs[:, None]
+    return sides

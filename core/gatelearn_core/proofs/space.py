@@ -46,7 +46,8 @@ class Space:
             return points
         with np.errstate(over="ignore", under="ignore"):
             points -= self.centre
-            return np.ldexp(points, -self.powers, out=points).clip(-_FARTHEST, _FARTHEST, points)
+            np.ldexp(points, -self.powers, out=points)
+        return points.clip(-_FARTHEST, _FARTHEST, out=points)
 
     def blocks(self, poll: Poll) -> Iterator[slice]:
         """All rows, a cacheful at a time."""

@@ -103,7 +103,7 @@ class Verdict:
 def _write(number: Exact | None) -> int | str | None:
     if number is None:
         return None
-    if number.denominator == 1 and abs(number) < 2**53:
+    if number.denominator == 1 and -(2**53) < number < 2**53:
         return int(number)
     # Decimal has no limit on digits, as str(int) and int(str) do.
     return f"{Decimal(number.numerator)}/{Decimal(number.denominator)}".removesuffix("/1")
