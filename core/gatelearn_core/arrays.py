@@ -113,5 +113,5 @@ def is_binary(array: NDArray[Any]) -> bool:
 def read_only(array: Array) -> Array:
     """A view that cannot be written. The array itself stays as it is."""
     view = array.view()
-    view.setflags(False)
+    view.setflags(write=False)
     return view

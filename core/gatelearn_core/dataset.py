@@ -207,7 +207,7 @@ class Dataset:
         places = 1 << np.arange(width)
         for start in range(0, rows, 2**14):
             seen[self.inputs[start : start + 2**14].astype(np.intp) @ places] = True
-        return np.count_nonzero(seen) == rows
+        return bool(seen.all())
 
     def describe(self) -> str:
         """One line that says what was read."""
@@ -222,7 +222,7 @@ class Dataset:
             meaning = f"labels {listing(labels.values)}"
         parts = [f"{counted(rows, 'row')}, {counted(width, 'input')}, {meaning}", *self.notes]
         if self.has_dont_cares:
-            parts.append(counted(self.cares.size - np.count_nonzero(self.cares), "don't-care"))
+            parts.append(counted(int(np.count_nonzero(~self.cares)), "don't-care"))
         return f"{self.name}: {'; '.join(parts)}"
 
     def __repr__(self) -> str:

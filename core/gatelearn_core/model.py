@@ -117,7 +117,7 @@ class Model:
             counts = dataset.cares[block]
             if self.schema.labels.kind == "classes":
                 hits = np.take_along_axis(targets, choices[:, None], axis=1)
-                counts = counts.any(axis=1, keepdims=True)
+                counts = np.any(counts, axis=1)[:, None]
             else:
                 hits = choices.reshape(targets.shape) == targets
             if rows is not None:
@@ -238,7 +238,7 @@ class Model:
             is_binary = theirs.labels.kind == "binary"
             codes = dataset.targets[:, 0] if is_binary else dataset.targets.argmax(axis=1)
             targets = ours.labels.targets_for(theirs.labels.values, codes)
-            return targets, np.broadcast_to(dataset.cares.any(axis=1)[:, None], targets.shape)
+            return targets, np.broadcast_to(np.any(dataset.cares, axis=1)[:, None], targets.shape)
         raise InputError(
             f"the dataset has the outputs {brief(dataset.outputs)}, but the model has "
             f"{brief(self.outputs)}; load it as the training data was loaded"

@@ -110,7 +110,7 @@ def read_file(file: File, options: Mapping[str, Any], expected: Layout | None = 
         if "expected" in inspect.signature(chosen.read).parameters:
             options["expected"] = expected
         content = chosen.read(file, **options)
-        return content if isinstance(content, Dataset) else Table.of(content)
+        return content if isinstance(content, Dataset) else Table.of(content).without_total()
     except InputError as error:
         if faults:  # the broken reader may be the one that this file needs
             raise PluginError(f"{faults[0]} (read as {name}: {error})", field="reader") from error

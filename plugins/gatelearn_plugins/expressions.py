@@ -57,8 +57,10 @@ def expression(formula: str) -> Dataset:
         if isinstance(step, _Operator):
             count = 1 if step is _NOT else 2
             stack[-count:] = [step.apply(*stack[-count:])]
+        elif step in inputs:
+            stack.append(columns[step])
         else:
-            stack.append(columns[step] if step in inputs else np.uint8([_CONSTANTS[step.lower()]]))
+            stack.append(np.full(1, _CONSTANTS[step.lower()], np.uint8))
     return Dataset.from_outputs(np.unpackbits(stack[0], count=2 ** len(names)), features=names)
 
 

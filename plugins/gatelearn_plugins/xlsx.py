@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import io
+import itertools
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ def xlsx(
     file: File,
     *,
     sheet: str | int | None = None,
-    decimal: Literal[".", ","] = ".",
+    decimal: Literal[".", ","] | None = None,
     header: bool | None = None,
     skip_rows: Annotated[int, Field(ge=0)] = 0,
     expected: Any = None,
@@ -39,7 +40,7 @@ def xlsx(
         book = openpyxl.load_workbook(
             io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False
         )
-        rows = _rows(_chosen(book.worksheets, sheet), decimal)
+        rows = _rows(_chosen(book.worksheets, sheet))
         return table_from_cells(
             rows, header=header, decimal=decimal, skip_rows=skip_rows, expected=expected, even=False
         )
@@ -48,29 +49,24 @@ def xlsx(
 def _chosen(sheets: list[Any], wanted: str | int | None) -> Any:
     if wanted is None:
         shown = [each for each in sheets if each.sheet_state == "visible"]
-        found = [each for each in shown if any(any(row) for _, row in _rows(each, "."))] or sheets[
-            :1
-        ]
+        found = list(filter(_holds_a_table, shown)) or shown[:1]
     else:
         found = [each for each in sheets if each.title.casefold() == str(wanted).casefold()]
         found = found or [each for at, each in enumerate(sheets) if str(at) == str(wanted)]
     if len(found) != 1:
         titles = ", ".join(repr(each.title[:40]) for each in (found or sheets)[:10])
-        cause = "several sheets hold data" if found else f"there is no sheet {wanted!r:.60}"
+        cause = "several sheets hold tables" if found else f"there is no sheet {wanted!r:.60}"
         raise InputError(f"{cause}; set sheet to one of {titles}", field="sheet")
     return found[0]
 
 
-def _rows(sheet: Any, decimal: str) -> Iterator[tuple[int, list[str]]]:
-    def text(cell: object) -> str:
-        return (
-            ""
-            if cell is None
-            else str(cell).replace(".", decimal)
-            if type(cell) is float
-            else str(cell)
-        )
+def _holds_a_table(sheet: Any) -> bool:
+    """Whether two rows have two cells each, which a sheet of notes has not."""
+    wide = (row for _, row in _rows(sheet) if sum(map(bool, row)) > 1)
+    return len(list(itertools.islice(wide, 2))) == 2
 
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # many programs state them wrongly
     widest = count = 0
     for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -79,4 +75,10 @@ def _rows(sheet: Any, decimal: str) -> Iterator[tuple[int, list[str]]]:
         if row:
             widest, count = max(widest, len(row)), count + 1
             Table.check_size(count, widest)
-            yield line, list(map(text, row))
+            yield line, list(map(_text, row))
+
+
+def _text(cell: object) -> str:
+    text = "" if cell is None else str(cell)
+    # Among cells typed with decimal commas, the number 1.234 must not pass for a thousand.
+    return f"{text}0" if type(cell) is float and text[-4:-3] == "." else text

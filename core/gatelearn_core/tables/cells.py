@@ -91,9 +91,12 @@ def words_in(table: Table, position: int, ignore_case: bool | None) -> pl.Series
         return text
     spellings: dict[Label, list[str]] = defaultdict(list)
     counted = text.rename("text").drop_nulls().value_counts()
-    for word in counted.sort("count", "text", descending=True)["text"]:
+    by_use = counted.sort(
+        "count", pl.col("text").str.len_bytes(), "text", descending=[True, False, True]
+    )
+    for word in by_use["text"]:
         spellings[loosely(word)].append(word)
-    changes = {}
+    changes: dict[str, str] = {}
     for key, (usual, *others) in spellings.items():
         # Yes is yes, but the genotype Aa is not aa.
         is_code = isinstance(key, str) and len(key) <= 2 and key not in _ANSWERS

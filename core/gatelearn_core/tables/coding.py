@@ -100,9 +100,9 @@ def label_cells(
     if series.dtype == pl.String:
         words = cells.words_in(table, position, ignore_case)
         distinct = words.drop_nulls().unique()
-        unparsed = distinct.cast(pl.Float64, strict=False).null_count()
+        unparsed = distinct.str.replace("−", "-").cast(pl.Float64, strict=False).null_count()
         any_two = unparsed and len(distinct) <= 2
-        no_figures = unparsed == len(distinct) and not distinct.str.starts_with("−").any()
+        no_figures = unparsed == len(distinct)
         if as_text or table.typed or any_two or no_figures or not cells.holds_numbers(series):
             return words
     remedy = f"correct it, or set categorical={table.key(position)} if it is a class"

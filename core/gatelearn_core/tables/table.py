@@ -6,7 +6,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,7 @@ from gatelearn_core.limits import check_dataset_bytes
 
 # However short a column is, it has a price, which a very wide file must not multiply freely.
 _BYTES_A_COLUMN = 2**13
+_TOTAL = r"(?i)\s*(?:(?:grand )?total[se]?|sum|summe|gesamt|somme|totaal)\s*:?\s*"
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,17 @@ class Table:
             names.append(f"{name}.{seen[name]}" if seen[name] else name)
             seen[name] += 1
         return names
+
+    def without_total(self) -> Table:
+        """The table without a last row that calls itself the total of the others."""
+        first = next((each for each in self.columns if each.null_count() < len(each)), None)
+        if self.typed or first is None or first.dtype != pl.String or self.lines is None:
+            return self
+        if not re.fullmatch(_TOTAL, first[-1] or "") or (first == first[-1]).sum() > 1:
+            return self
+        columns = [column.head(-1) for column in self.columns]
+        notes = (*self.notes, f"left out the total in row {self.lines[-1]}")
+        return replace(self, columns=columns, lines=self.lines[:-1], notes=notes)
 
     def is_unnamed(self, position: int) -> bool:
         return not self._given_name(position)
@@ -159,7 +171,8 @@ def series_of(values: Any) -> pl.Series:
     if array.dtype.kind == "f":
         return pl.Series(array.astype("f4" if array.itemsize == 4 else "f8", copy=False))
     if hasattr(values, "isna"):  # pandas has several ways to say that a value is missing
-        array = np.where(values.isna(), None, array.astype(object))
+        array = array.astype(object)
+        array[np.asarray(values.isna())] = None
     cells = array.tolist()
     kinds = set(map(type, cells)) - {type(None)}
     try:

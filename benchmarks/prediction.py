@@ -1,0 +1,51 @@
+"""Prediction beside scikit-learn's Perceptron, on one core.
+
+Both models are trained on the same rows and answer with the user's labels. The times are those of
+one call, with the checks that each makes of its input. For each large batch, a last line compares
+gatelearn with one BLAS pass over the same array, which is the speed of memory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import Perceptron
+
+import gatelearn
+from benchmarks.timing import Result, best_of, one_core
+
+# rows, inputs, classes
+SHAPES = [
+    (1, 4, 3),
+    (1, 100, 2),
+    (1000, 20, 2),
+    (1_000_000, 10, 2),
+    (100_000, 100, 2),
+    (60_000, 784, 10),
+]
+
+
+def repeated(predict: Callable[[Any], object], rows: Any, calls: int) -> Callable[[], object]:
+    return lambda: [predict(rows) for _ in range(calls)]
+
+
+def measure() -> list[Result]:
+    random = np.random.default_rng(0)
+    results = []
+    for count, width, classes in SHAPES:
+        inputs, labels = random.normal(size=(500, width)), random.integers(classes, size=500)
+        peer = Perceptron(tol=None, max_iter=5).fit(inputs, labels)
+        model = gatelearn.fit(gatelearn.Dataset(inputs, labels), epochs=5).model()
+        rows = random.normal(size=(count, width))
+        calls = 500 if count <= 1000 else 1
+        works = (peer.predict, model.predict, lambda rows: np.vdot(rows, rows))
+        with one_core():
+            seconds = best_of(*(repeated(work, rows, calls) for work in works))
+        theirs, ours, memory = (each / calls for each in seconds)
+        work = f"predict {count:,} x {width}, {classes} classes"
+        results.append(Result(work, "scikit-learn", theirs, ours, 2))
+        if calls == 1:
+            results.append(Result(work, "one pass over the memory", memory, ours))
+    return results
