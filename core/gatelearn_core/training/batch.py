@@ -46,7 +46,7 @@ class Batch:
             _, self.group, self.cursor = _CHECKPOINT_HEADER.unpack_from(checkpoint)
 
         # Vectors start on cache lines: loads that straddle two cost twice as much.
-        self._stride = (plan.width + 8) & -8
+        self._stride = (plan.width + 16) & -16
         size = self.group * 3 * self._stride
         spare = np.zeros(size + 8)
         start = -address(spare) % 64 // 8

@@ -67,7 +67,7 @@ def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> No
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
             if run.outcome == UNFINISHED:
                 trained = skip(work.live, 3 * slot * work.stride)
-                learn(work, activate, run, trained, tally, start, stop, work.standardize)
+                learn(work, activate, run, trained, tally, start, stop)
         record(work.control, 0).beats += 1
 
 

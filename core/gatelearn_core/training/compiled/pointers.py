@@ -26,13 +26,15 @@ def record(_: Any, pointer: Any, index: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, pointer: Any) -> Any:
-    """Ask for memory that will be read soon. Any address is harmless."""
+    """Ask for the 16 elements at `pointer`, which are needed soon. Any address is harmless."""
 
     def emit(_: Any, builder: Any, __: Any, arguments: Any) -> None:
         flag = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         address = builder.bitcast(arguments[0], cgutils.voidptr_t)
-        builder.call(hint, [address, flag(0), flag(3), flag(1)])  # read, keep, data
+        for line in range(0, 16 * pointer.dtype.bitwidth // 8, 64):
+            operands = [builder.gep(address, [flag(line)]), flag(0), flag(3), flag(1)]
+            builder.call(hint, operands)  # to read, to keep, as data
 
     return types.void(pointer), emit

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
-from gatelearn_core.training.compiled.pointers import prefetch, skip
-from gatelearn_core.training.compiled.vectors import add_row, copy, weighted_sum
+from gatelearn_core.training.compiled.pointers import skip
+from gatelearn_core.training.compiled.vectors import add_row, copy, dot
 from gatelearn_core.training.layout import DONT_CARE, TRUE, Response, Training
 
 # Takes z, and the control record in which to report that the plugin raised.
@@ -20,48 +20,55 @@ def learn(
     tally: Record,
     start: int,
     stop: int,
-    scaled: int,
 ) -> None:
     """Meet rows `start` to `stop` of the epoch's order, one after another."""
-    marks, rate = skip(work.marks, run.output * work.rows), run.learning_rate
-    midpoint = (work.low + work.high) / 2
+    marks, width = skip(work.marks, run.output * work.rows), work.width
+    scaling, midpoint = (work.standardize, work.centre, work.scale), (work.low + work.high) / 2
+    rate, bias, ahead = run.learning_rate, vector[width], rows_ahead(width)
     met, errors, loss, overflow = tally.rows, tally.errors, tally.loss, 0.0
-    for index in range(start, stop):
+    for turn in range(start, stop):
+        index, upcoming = turn, turn + ahead
         if work.shuffle:
-            look_ahead(work, marks, work.order[min(index + 8, stop - 1)])
-            index = work.order[index]
+            index, upcoming = work.order[turn], work.order[min(upcoming, work.rows - 1)]
         if marks[index] > TRUE:
             continue
-        row, truth = skip(work.inputs, index * work.width), marks[index] == TRUE
+        row, truth = skip(work.inputs, index * width), marks[index] == TRUE
+        target = work.high if truth else work.low
 
-        z = weighted_sum(vector, row, work.width, scaled, work.centre, work.scale)
+        z = dot(vector, row, width, scaling, skip(work.inputs, upcoming * width)) + bias
         output = activate(z, work.control)
-        error = (work.high if truth else work.low) - output
-        if error != 0:
+        if output != target:
+            error = target - output
             step = rate * error
-            add_row(vector, step, row, work.width, scaled, work.centre, work.scale)
+            add_row(vector, step, row, width, scaling)
             if work.learn_bias:
-                vector[work.width] += step
+                bias += step
             errors += (output > midpoint) != truth
             loss += error * error
 
         overflow += z - z  # NaN once a sum is not finite, which a step function would hide
         if work.trace:
-            line = skip(work.steps, (run.epochs * work.rows + met) * (work.width + 5))
-            line[0], line[1], line[2], line[3] = index, z, output, error
-            copy(vector, skip(line, 4), work.width)
+            line = skip(work.steps, (run.epochs * work.rows + met) * (width + 5))
+            copy(vector, skip(line, 4), width)
+            line[0], line[1], line[2], line[3] = index, z, output, target - output
+            line[width + 4] = bias
         met += 1
+    vector[width] = bias
     tally.rows, tally.errors, tally.loss = met, errors, loss + overflow
 
 
 @inlined
-def look_ahead(work: Training, marks: Pointer, index: int) -> None:
-    """The CPU cannot foresee a shuffled order."""
-    prefetch(skip(marks, index))
-    row = skip(work.inputs, index * work.width)
-    for at in range(0, min(work.width, 128), 8):
-        prefetch(skip(row, at))
-    prefetch(skip(row, work.width - 1))
+def rows_ahead(width: int) -> int:
+    """How far ahead to fetch a row, for it to arrive from memory in time."""
+    return 16 if width < 64 else 6 if width < 256 else 2
+
+
+@inlined
+def raw_sum(work: Training | Response, vector: Pointer, index: int) -> float:
+    """w·x + b on a row as the user gave it."""
+    row, width = skip(work.inputs, index * work.width), work.width
+    upcoming = skip(row, rows_ahead(width) * width)
+    return float(dot(vector, row, width, (False, vector, vector), upcoming) + vector[width])
 
 
 @inlined
@@ -82,9 +89,8 @@ def score(
             break
         mark = marks[index]
         if mark != DONT_CARE:
-            row = skip(work.inputs, index * work.width)
-            z = weighted_sum(vector, row, work.width, False, vector, vector)
-            missed = (activate(z, work.control) > midpoint) != (mark & 1)
+            fires = activate(raw_sum(work, vector, index), work.control) > midpoint
+            missed = fires != (mark & 1)
             wrong += missed & (mark <= TRUE)
             held_wrong += missed & (mark > TRUE)
     tally.wrong, tally.held_wrong = wrong, held_wrong
@@ -94,10 +100,8 @@ def score(
 def respond(work: Response, activate: Activate) -> int:
     """Every neuron's sum for every row, and whether it fires."""
     for index in range(work.rows):
-        row = skip(work.inputs, index * work.width)
         for output in range(work.outputs):
-            vector = skip(work.vectors, output * (work.width + 1))
-            z = weighted_sum(vector, row, work.width, False, vector, vector)
+            z = raw_sum(work, skip(work.vectors, output * (work.width + 1)), index)
             work.sums[index * work.outputs + output] = z
             work.fires[index * work.outputs + output] = activate(z, work.control) > work.midpoint
     return work.rows

@@ -1,59 +1,49 @@
-"""Arithmetic on one vector (weights, then the bias) and one row.
-
-Whole sixteens of inputs go through lanes, and the rest from left to right. So under 16 inputs the
-sum is the one on paper.
-"""
+"""Arithmetic on one vector (weights, then the bias) and one row, sixteen inputs at a time."""
 
 import math
-
-import numpy as np
+from typing import Any
 
 from gatelearn_core.training.compiled.jit import Pointer, inlined
-from gatelearn_core.training.compiled.lanes import LANES, load, repeat, store, total
+from gatelearn_core.training.compiled.lanes import LANES, load, repeat, store, total, total_in_order
+from gatelearn_core.training.compiled.pointers import prefetch, skip
 from gatelearn_core.training.layout import Training
 
-
-@inlined
-def weighted_sum(
-    vector: Pointer, row: Pointer, width: int, scaled: int, centre: Pointer, scale: Pointer
-) -> float:
-    """w·x + b, where x is the row as it stands or, if `scaled`, standardized."""
-    wide = width & -LANES
-    rest = 0.0
-    for at in range(wide, width):
-        x = np.float64(row[at])
-        rest += vector[at] * ((x - centre[at]) * scale[at] if scaled else x)
-    if wide:
-        sums = repeat(0.0)
-        for at in range(0, wide, LANES):
-            xs = load(row, at)
-            if scaled:
-                xs = (xs - load(centre, at)) * load(scale, at)
-            sums = sums + load(vector, at) * xs
-        rest += total(sums)
-    return rest + vector[width]  # type: ignore[no-any-return]
+# Whether to standardize, and then each column's centre and scale.
+Scaling = tuple[int, Pointer, Pointer]
 
 
 @inlined
-def add_row(
-    vector: Pointer,
-    step: float,
-    row: Pointer,
-    width: int,
-    scaled: int,
-    centre: Pointer,
-    scale: Pointer,
-) -> None:
-    """w += step * x."""
-    wide = width & -LANES
-    for at in range(0, wide, LANES):
-        xs = load(row, at)
-        if scaled:
-            xs = (xs - load(centre, at)) * load(scale, at)
-        store(vector, at, load(vector, at) + repeat(step) * xs)
-    for at in range(wide, width):
-        x = np.float64(row[at])
-        vector[at] += step * ((x - centre[at]) * scale[at] if scaled else x)
+def inputs_at(row: Pointer, at: int, count: int, scaling: Scaling) -> Any:
+    standardize, centre, scale = scaling
+    inputs = load(row, at, count)
+    return (inputs - load(centre, at, count)) * load(scale, at, count) if standardize else inputs
+
+
+@inlined
+def dot(weights: Pointer, row: Pointer, width: int, scaling: Scaling, upcoming: Pointer) -> Any:
+    """w·x. Under 16 inputs it is summed from left to right, as on paper.
+
+    Meanwhile the `upcoming` row is fetched from memory.
+    """
+    last = (width - 1) & -LANES
+    prefetch(skip(upcoming, last))
+    sums = load(weights, last, width - last) * inputs_at(row, last, width - last, scaling)
+    if width < LANES:
+        return total_in_order(sums, width)
+    for at in range(0, last, LANES):
+        prefetch(skip(upcoming, at))
+        sums = sums + load(weights, at, LANES) * inputs_at(row, at, LANES, scaling)
+    return total(sums)
+
+
+@inlined
+def add_row(weights: Pointer, step: float, row: Pointer, width: int, scaling: Scaling) -> None:
+    """w += step * x. `weights` has room up to the next multiple of 16."""
+    last, steps = (width - 1) & -LANES, repeat(step)
+    for at in range(0, last, LANES):
+        store(weights, at, load(weights, at, LANES) + steps * inputs_at(row, at, LANES, scaling))
+    rest = steps * inputs_at(row, last, width - last, scaling)
+    store(weights, last, load(weights, last, LANES) + rest)
 
 
 @inlined
