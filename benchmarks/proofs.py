@@ -58,8 +58,10 @@ def _gates_of_16_inputs() -> Iterator[tuple[str, Dataset]]:
     for reference in ("majority:16", "and:16", "comparator:8", "random-threshold:16", "xor:16"):
         yield reference, gatelearn.load(reference)
     yield "16 inputs, Gaussian weights", _gaussian_gate(16)
-    # No input of these acts in both directions, so only the solver can refute them.
     rows = Dataset.rows_of(16)
+    # Weights of very different sizes take the most rounds.
+    yield "16 inputs, weights 1.5^i", Dataset(rows, rows @ 1.5 ** np.arange(16) > 650)
+    # No input of these acts in both directions, so only the solver can refute them.
     pairs = (rows[:, ::2] & rows[:, 1::2]).any(axis=1)
     yield "16 inputs, an OR of 8 ANDs", Dataset(rows, pairs)
     sums = rows @ np.random.default_rng(0).integers(1, 30, (16, 2))
@@ -125,7 +127,7 @@ def _analyze(dataset: Dataset, **options: Any) -> list[Verdict]:
 
 
 def _inequalities(dataset: Dataset, output: int) -> tuple[Any, NDArray[np.float64]]:
-    """`matrix @ (w, threshold) <= limits`: true rows reach the threshold, false rows are 1 short."""
+    """`matrix @ (w, threshold) <= limits`: true rows reach it, false rows are 1 short."""
     cared = dataset.cares[:, output]
     rows, true = dataset.inputs[cared], dataset.targets[cared, output]
     matrix = np.column_stack([rows, -np.ones(len(rows))]) * np.where(true, -1, 1)[:, None]

@@ -71,7 +71,7 @@ def _realization(verdict: Verdict, dataset: Dataset) -> list[str]:
             f"the margin is {_number(verdict.margin)}"
         )
         share = verdict.noise_yield
-        lines[-1] += "." if share is None else f" and the yield under noise is {share:.1%}."
+        lines[-1] += "." if share is None else f" and the yield under noise is {100 * share:g}%."
     return lines
 
 
@@ -92,8 +92,9 @@ def _refutation(verdict: Verdict, dataset: Dataset) -> list[str]:
             for rows in (true, false)
         )
         if len(left) + len(right) <= _WIDEST_SUM:
+            repeats = ", counting repeats" if max(witness.values()) > 1 else ""
             return [
-                f"{total} true rows add up to the same as {total} false rows:",
+                f"{total} true rows add up to the same as {total} false rows{repeats}:",
                 f"  {left} = {right}",
                 "So whatever the weights, both sides have the same weighted sum.",
                 f"True rows reach the threshold, so the left is at least {total} thresholds.",

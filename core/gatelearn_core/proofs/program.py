@@ -44,6 +44,8 @@ class Program:
             self._highs.cbMipImprovingSolution.subscribe(_keep_solution, self.incumbents)
         else:
             self._set(presolve="off", solver="simplex")
+            # The rows come scaled, and Devex pricing has nothing to recompute when more arrive.
+            self._set(simplex_scale_strategy=0, simplex_dual_edge_weight_strategy=1)
             self._set(primal_feasibility_tolerance=1e-9, dual_feasibility_tolerance=1e-9)
 
     def __enter__(self) -> Program:

@@ -43,6 +43,8 @@ def separate(problem: Problem, poll: Poll) -> Guess:
     lower = np.append(np.zeros(2 * width), [-np.inf, -np.inf])
     upper = np.append(np.full(2 * width + 1, np.inf), 1)
     rows = fresh = problem.offenders(problem.leanings, -np.inf, np.inf, poll)
+    tiebreak = problem.leanings / (np.abs(problem.leanings).sum() or 1)
+    tiebreak *= 1e-4 if problem.space.is_binary else 0
     with Program(costs, lower, upper, integer=False) as program:
         program.require(np.append(-np.ones(2 * width), [0, 0])[None], -1)
         while True:
@@ -57,7 +59,10 @@ def separate(problem: Problem, poll: Poll) -> Guess:
             if margin < _NO_MARGIN:
                 return Guess(rows, duals[1:])
             wanted = enough * margin
-            offenders = problem.offenders(weights, level - wanted, level + wanted, poll)
+            # Many rows of a gate tie. Of these, the worst by the first guess teach the most.
+            offenders = problem.offenders(
+                weights + margin * tiebreak, level - wanted, level + wanted, poll
+            )
             fresh = np.setdiff1d(offenders, rows, assume_unique=True)
             if not len(fresh):
                 return Guess(rows, duals[1:], weights, 2 * margin)

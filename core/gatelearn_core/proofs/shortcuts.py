@@ -23,7 +23,7 @@ def _both_directions(
     space: Space, outputs: Sequence[int], poll: Poll
 ) -> Iterator[tuple[int, list[int]]]:
     """An input that turns the output on in one place and off in another has no possible sign."""
-    order = space.textbook_order
+    order, places = space.textbook_order, np.arange(space.height, dtype=np.uint32)
     step = 1 + _CELLS_AT_ONCE // space.height
     for start in range(0, len(outputs), step):
         chosen = np.array(outputs[start : start + step])
@@ -34,7 +34,7 @@ def _both_directions(
         for position in range(space.width):
             poll()
             stride = space.height >> (position + 1)
-            is_zero = np.tile(np.repeat([True, False], stride), 2**position)[:-stride]
+            is_zero = places[:-stride] & stride == 0
             rises = false[:, :-stride] & true[:, stride:] & is_zero
             falls = true[:, :-stride] & false[:, stride:] & is_zero
             both = rises.any(axis=1) & falls.any(axis=1)

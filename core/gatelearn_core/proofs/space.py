@@ -26,7 +26,10 @@ class Space:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self.height, self.width = dataset.inputs.shape
-        self.is_binary, self.is_cube = dataset.is_binary, dataset.is_truth_table
+        self.is_binary = dataset.is_binary
+        self.is_cube = self.is_binary and self.height == 2**self.width
+        # Rows in textbook order are plainly a truth table, which spares the dataset's own test.
+        self.is_cube = self.is_cube and (self.corners is None or dataset.is_truth_table)
         self.centre: Floats = np.zeros(self.width)
         self.powers = np.zeros(self.width, np.int32)
         if not self.is_binary:
@@ -101,7 +104,7 @@ class Problem:
     def offenders(self, weights: Floats, low: float, high: float, poll: Poll) -> Rows:
         """A batch of the worst false rows that sum above `low`, and true rows below `high`."""
         true_sums, false_sums = self.class_sums(weights, poll)
-        batch = min(max(self.space.width, 16), 256)
+        batch = min(max(self.space.width, 24), 256)
         true, false = _lowest(true_sums, high, batch), _lowest(-false_sums, -low, batch)
         return np.concatenate([self.true[true], self.false[false]])
 
