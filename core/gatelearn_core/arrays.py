@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
@@ -20,11 +21,13 @@ _KEPT = frozenset(map(np.dtype, (np.uint8, np.float32, np.float64)))
 
 def has_columns(source: Any) -> bool:
     """Whether this is a data frame, a mapping of columns or a list of records."""
-    if type(source) is np.ndarray:
+    if isinstance(source, np.ndarray):
         return source.dtype.names is not None
     if isinstance(source, list | tuple):
         return bool(source) and isinstance(source[0], Mapping)
-    return isinstance(source, Mapping) or hasattr(type(source), "columns")
+    return (
+        isinstance(source, Mapping) or inspect.getattr_static(source, "columns", None) is not None
+    )
 
 
 def as_array(values: Any, what: str) -> NDArray[Any]:

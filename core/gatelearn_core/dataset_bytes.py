@@ -27,6 +27,7 @@ _VERSION = 1
 _HEADER = struct.Struct("<4sBB??QI")
 _TYPES = {0: "u1", 1: "u1", 4: "<f4", 8: "<f8"}
 _BLOCK_BYTES = 2**20
+_BYTES_A_NAME = 64  # each feature and output gets one sooner or later
 
 
 def encode(dataset: Dataset) -> Iterator[bytes]:
@@ -78,6 +79,7 @@ def decode(chunks: Iterable[bytes]) -> Dataset:
     schema = Schema.from_json(stream.read(schema_bytes))
     by_features, by_outputs = (rows, schema.feature_count), (rows, schema.output_count)
     check_dataset_bytes(rows * (schema.feature_count * (itemsize or 1) + schema.output_count))
+    check_dataset_bytes(_BYTES_A_NAME * (schema.feature_count + schema.output_count))
     inputs = stream.array(by_features, itemsize)
     targets = stream.array(by_outputs, 0).view(bool)
     cares = stream.array(by_outputs, 0).view(bool) if has_cares else None

@@ -13,10 +13,10 @@ from typing import Any
 from gatelearn_core import registry
 from gatelearn_core.arrays import as_array, has_columns
 from gatelearn_core.dataset import Dataset
-from gatelearn_core.errors import InputError, UnknownPlugin, brief, suggestion
+from gatelearn_core.errors import InputError, PluginError, UnknownPlugin, brief, suggestion
 from gatelearn_core.labels import Label
 from gatelearn_core.limits import check_dataset_bytes
-from gatelearn_core.readers import CODING_OPTIONS, File, read_file
+from gatelearn_core.readers import CODING_OPTIONS, File, choose_reader, read_file
 from gatelearn_core.references import from_reference, is_reference
 from gatelearn_core.schema import Layout, Missing
 
@@ -86,11 +86,16 @@ def opened(
         return
     name = _name_of(source)
     file = File(name, source.data if isinstance(source, File) else _bytes_at(source))
+    options, faults = dict(options), list[PluginError]()
     try:
-        content = read_file(file, options, expected)
+        if (reader := options.pop("format", None)) is None:
+            reader, faults = choose_reader(file)
+        content = read_file(str(reader), file, options, expected)
         del file  # the table is about to be copied once more
         yield content.named(name) if isinstance(content, Dataset) else content
     except InputError as error:
+        if faults:  # the broken reader may be the one that this file needs
+            raise PluginError(f"{name}: {error}. Besides, {faults[0]}", field="reader") from error
         error.args = (f"{name}: {error}",)
         raise
 

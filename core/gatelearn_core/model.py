@@ -82,7 +82,7 @@ class Model:
         that have names are matched by name.
         """
         choices = self._choices(self._inputs(rows, reader_options))
-        return choices if self.schema.labels.kind == "circuit" else self._answers.take(choices)
+        return choices if self.schema.labels.kind == "circuit" else self._answers[choices]
 
     def sums(self, rows: Any, **reader_options: Any) -> NDArray[np.float64]:
         """Each neuron's weighted sum, rows by outputs: the further from 0, the surer."""

@@ -48,7 +48,7 @@ class File:
             raise InputError(f"unknown encoding {brief(encoding)}; try cp1252") from None
         except UnicodeError:
             raise InputError(
-                f"it is not {encoding or 'UTF-8'} text; save it as UTF-8, "
+                f"it is not {encoding or 'UTF-8'} text; unpack it, save it as UTF-8 CSV or xlsx, "
                 'or name its encoding, as in encoding="cp1252"',
                 field="encoding",
             ) from None
@@ -95,26 +95,20 @@ def reader(
     return partial(Reader, suffixes=suffixes, knows=knows, fallback=fallback)
 
 
-def read_file(file: File, options: Mapping[str, Any], expected: Layout | None = None) -> Any:
-    """The file's Dataset or Table. A reader that asks gets the table `expected` by a model."""
+def read_file(name: str, file: File, options: Mapping[str, Any], expected: Layout | None) -> Any:
+    """The Dataset or Table that this reader finds. It may ask for the table a model `expected`."""
     from gatelearn_core.tables.table import Table  # polars is slow to import
 
-    options = dict(options)
     if not file.data or file.data.isspace():
         raise InputError("the file is empty; give one with rows")
-    name, faults = (options.pop("format"), []) if "format" in options else _choose(file)
-    plugin = registry.find("reader", str(name))
+    plugin = registry.find("reader", name)
     chosen: Reader = plugin.load(Reader)
     try:
-        options = {key: _checked(chosen, plugin.name, key, value) for key, value in options.items()}
+        checked = {key: _checked(chosen, name, key, value) for key, value in options.items()}
         if "expected" in inspect.signature(chosen.read).parameters:
-            options["expected"] = expected
-        content = chosen.read(file, **options)
+            checked["expected"] = expected
+        content = chosen.read(file, **checked)
         return content if isinstance(content, Dataset) else Table.of(content).without_total()
-    except InputError as error:
-        if faults:  # the broken reader may be the one that this file needs
-            raise PluginError(f"{faults[0]} (read as {name}: {error})", field="reader") from error
-        raise
     except (GatelearnError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception
@@ -132,7 +126,7 @@ def _checked(chosen: Reader, name: str, option: str, value: Any) -> Any:
         raise InputError(f"{option} is {brief(value)}; {demand}", field=option) from None
 
 
-def _choose(file: File) -> tuple[str, list[PluginError]]:
+def choose_reader(file: File) -> tuple[str, list[PluginError]]:
     """The reader's name and, where it is only the fallback, the faults of the other readers."""
     readers: dict[str, Reader] = {}
     by_content, faults = [], []

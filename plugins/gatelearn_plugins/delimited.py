@@ -18,9 +18,13 @@ from gatelearn import File, InputError, Table, reader, table_from_cells
 
 _SEPARATORS = "\t;|, "  # the first wins a tie; a space stands for any run of spaces and tabs
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
-_SAMPLE_BYTES = 2**20
+_LARGE_BYTES = 2**18
+_RULE = re.compile(r"[:+| ]{0,9}[-=]{3}[-=:+| ]*|```\w*")  # as drawn around tables in plain text
+_USUAL_GAPS = ["?", " ?", "NA", "N/A", "NULL", "null"]
+# Cells that polars and the csv module may read differently, and numbers with marks in them.
+_NEEDS_CARE = r'^\s+"|[\r\n\t]|^[-+\s\d.]*,\d'
 # What a cell holds when the file was cut at the wrong places.
-_UNSPLIT = re.compile(r"[\t;|]|\d +[-+.]?\d|,\S*,|[^\d\s],\S|,[^\d\s]|\.\d+,\d*\.")
+_UNSPLIT = re.compile(r"[\t;]|\d +[-+.]?\d|,\S*,|[^\d\s],\S|,[^\d\s]|\.\d+,\d*\.")
 
 
 @reader(".csv", ".tsv", fallback=True)
@@ -44,7 +48,7 @@ def delimited(
         return table_from_cells(rows, expected=expected, **options), separator
 
     separator = _NAMED_SEPARATORS.get(separator or "", separator)
-    if len(file.data) > _SAMPLE_BYTES and encoding is None and decimal != ",":
+    if len(file.data) > _LARGE_BYTES and encoding is None and decimal != ",":
         # polars is many times quicker, but only the row-by-row way can say what is wrong.
         with suppress(InputError, pl.exceptions.PolarsError):
             start = replace(file, data=_first_lines(file.data))
@@ -65,45 +69,53 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for row in rows:
-            yield line, row
+            if not (row and _RULE.match(row[0] or row[:2][-1]) and _RULE.fullmatch("".join(row))):
+                # A typed truth table may have a bar between its inputs and its output.
+                yield line, [cell for cell in row if cell != "|"] if separator == " " else row
             line = rows.line_num + 1
     except csv.Error as error:
         raise InputError(f"row {line} cannot be split ({error}); check its quotes") from None
 
 
 def _find_separator(text: str, skip_rows: int) -> str:
-    def faults(separator: str) -> tuple[float, float]:
-        rows: list[list[str]] = []
-        with suppress(InputError):
-            numbered = _rows(text, separator)
-            filled = (row for line, row in numbered if line > skip_rows and "".join(row).strip())
-            rows.extend(itertools.islice((row for row in filled if row[0][:1] != "#"), 50))
+    """Of the separators that give most rows one width, the one that leaves whole cells."""
+    evenness, unsplit = {}, {}
+    for separator in _SEPARATORS:
+        rows = _sample(text, separator, skip_rows)
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        if 2 * widths.total() < max(len(rows), 1):
-            return 2, 0
-        unsplit = sum(any(_UNSPLIT.search(cell[:80]) for cell in row[:50]) for row in rows)
-        return round(unsplit / len(rows)), -max(widths.values())
+        evenness[separator] = max(widths.values(), default=0) / max(len(rows), 1)
+        cut_badly = sum(any(_UNSPLIT.search(cell[:80]) for cell in row[:50]) for row in rows)
+        unsplit[separator] = 2 * cut_badly > len(rows)
+    # A title over a single column has spaces in it, and is no reason to split.
+    least = max(1 / 3, 2 / 3 * max(evenness.values()))
+    fitting = [each for each in _SEPARATORS if evenness[each] >= least]
+    return min(fitting, key=lambda each: (unsplit[each], -evenness[each]), default=",")
 
-    return min(_SEPARATORS, key=faults)
+
+def _sample(text: str, separator: str, skip_rows: int) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        for line, row in itertools.islice(_rows(text, separator), skip_rows + 10_000):
+            if line > skip_rows and "".join(row).strip() and not row[0].startswith("#"):
+                rows.append(row)
+            if len(rows) == 50:
+                break
+    except InputError:
+        rows.append([])  # quotes in the wrong places speak against this separator
+    return rows
 
 
 def _all_like(sample: Table, separator: str, data: bytes) -> Table | None:
     """The whole file, if all of it is as plain as its first lines."""
-    respelt = any(note.startswith("read") for note in sample.notes)
-    if respelt or sample.lines is None or not sample.height or not separator.isascii():
+    if sample.respelt or sample.lines is None or not sample.height or not separator.isascii():
         return None
-    kinds = [
-        pl.Float64
-        if text.cast(pl.Float64, strict=False).null_count() == text.null_count() < len(text)
-        else pl.String
-        for text in sample.columns
-    ]
     frame = pl.read_csv(
         data,
         separator=separator,
         has_header=False,
         skip_lines=int(sample.lines[0]) - 1,
-        schema={str(position): kind for position, kind in enumerate(kinds)},
+        schema={str(position): _kind(text) for position, text in enumerate(sample.columns)},
+        null_values=_USUAL_GAPS,
     )
     Table.check_size(*frame.shape)
     lines = np.arange(frame.height) + sample.lines[0]
@@ -114,10 +126,13 @@ def _all_like(sample: Table, separator: str, data: bytes) -> Table | None:
     # polars pads a short row, which then lacks its last cell. Between spaces no cell is empty.
     if any(column.null_count() for column in (columns if separator == " " else columns[-1:])):
         return None
-    for column, known in zip(columns, sample.columns, strict=True):
-        if column.dtype == pl.String and (
-            column.str.contains(r'^\s+"|\r|[,\t][0-9]').any()
-            or not column.head(len(known)).str.strip_chars().equals(known)
-        ):
-            return None
+    if any(text.str.contains(_NEEDS_CARE).any() for text in columns if text.dtype == pl.String):
+        return None
     return replace(sample, columns=columns, lines=lines)
+
+
+def _kind(text: pl.Series) -> pl.DataType:
+    cells = text.drop_nulls()
+    cells = cells.filter(~cells.is_in(_USUAL_GAPS))
+    numeric = len(cells) and not cells.cast(pl.Float64, strict=False).null_count()
+    return pl.Float64() if numeric else pl.String()

@@ -35,7 +35,7 @@ def with_plain_numbers(table: Table, decimal: DecimalMark | None) -> Table:
         columns[at] = plain.zip_with(text.str.contains(_number(decimal)), text)
         changed |= not columns[at].equals(text)
     note = "read decimal commas" if decimal == "," else "read marks between thousands"
-    return replace(table, columns=columns, notes=(*table.notes, *[note] * changed))
+    return replace(table, columns=columns, respelt=changed, notes=(*table.notes, *[note] * changed))
 
 
 def _decimal_mark(table: Table, marked: list[int]) -> DecimalMark:

@@ -52,7 +52,9 @@ def find_top(
         above = rows[titles - 1]
         if len(above) == least - 1 and _filled(above) == len(above) and _row_names(rows[titles:]):
             return Top(titles - 1, ["", *above], least, most)  # as R writes it
-        could_be_a_row = _filled(above) > 1 and abs(extent(above) - least) <= 1
+        could_be_a_row = _filled(above) > 1 and (
+            abs(extent(above) - least) <= 1 or any(map(is_number, above))
+        )
         if could_be_a_row and not above[0].startswith("#") and not _names(first, rest, expected):
             raise InputError(
                 f"row {lines[titles - 1]} has {extent(above)} values, but the rows below have "
@@ -84,7 +86,7 @@ def _count_titles(rows: Sequence[Row], least: int, most: int) -> int:
     titles = 0
     for at, row in enumerate(rows[: min(len(rows) - 1, _MOST_TITLES)]):
         comment = row[0].startswith("#")
-        if not comment and (is_number(next(filter(None, row))) or (row[0] and starts[row[0]] > 2)):
+        if not comment and (is_number(next(filter(None, row))) or (row[0] and starts[row[0]] > 1)):
             break
         misfit = len(row) < least or extent(row) > most
         if titles == at and (misfit or (_filled(row) == 1 < full and (row[0] or full > 2))):
@@ -108,6 +110,8 @@ class _Evidence:
 
     def __init__(self, first: Row, rest: Sequence[Row], known: frozenset[Label] = frozenset()):
         self.words_over_numbers = self.typos = self.numbers = self.new = self.repeated = 0
+        self.outliers = 0  # numbers beyond all those below them
+        self.outsiders = 0  # new words over columns of a few classes
         for at, cell in enumerate(first):
             if cell.casefold() in NO_NUMBER:
                 continue
@@ -115,6 +119,7 @@ class _Evidence:
             below = [each for each in below if each[:9].casefold() not in NO_NUMBER]
             if is_number(cell):
                 self.numbers += 1
+                self.outliers += _lies_outside(cell, below)
             elif 2 * sum(map(is_number, below)) > len(below):
                 if re.match(r"[-+.]?\d", cell) or cell in below:
                     self.typos += 1
@@ -124,6 +129,15 @@ class _Evidence:
                 self.repeated += 1
             else:
                 self.new += 1
+                self.outsiders += 2 <= len(set(below)) <= len(below) / 2
+
+
+def _lies_outside(cell: str, below: Sequence[str]) -> bool:
+    try:
+        number, *others = (float(each.replace(",", ".")) for each in (cell, *below))
+    except ValueError:
+        return False
+    return len(others) >= 10 and not min(others) <= number <= max(others)
 
 
 def _names(first: Row, rest: Sequence[Row], expected: Layout | None) -> bool | None:
@@ -135,13 +149,19 @@ def _names(first: Row, rest: Sequence[Row], expected: Layout | None) -> bool | N
             return True
     known = frozenset(loosely(word) for column in columns for word in column.categories)
     seen = _Evidence(first, rest, known)
-    if _counts_columns(first, rest):
-        # pandas numbers its columns, but 0, 1, 2 is a plausible row too.
-        fractions = any(re.search(r"\d[.,]\d", cell) for row in rest for cell in row)
-        if seen.words_over_numbers or (not seen.repeated and (fractions or len(first) > 5)):
+    if rest and (counted := _counted_numbers(first)):
+        if seen.words_over_numbers:
             return True
-        if not seen.repeated and not any(row[-1] == first[-1] for row in rest) and len(rest) > 2:
-            return None
+        # pandas numbers its columns, but 0, 1, 2 is a plausible row too.
+        if counted[0] == 0 and (seen.outsiders or len(counted) == len(first) > 2):
+            if len(counted) > 4 or any(
+                re.search(r"\d[.,]\d", cell) for row in rest for cell in row
+            ):
+                return True
+            if len(rest) > 2 and all(row[-1] != first[-1] for row in rest):
+                return None
+    if seen.outliers > max(1, seen.numbers / 2) and (seen.words_over_numbers or seen.outsiders):
+        return True if seen.words_over_numbers else None  # columns named by wavelength or year
     for_names, for_data = seen.words_over_numbers + seen.new, seen.numbers + seen.repeated
     if seen.words_over_numbers:
         return True if not seen.numbers or for_names > for_data else None
@@ -153,14 +173,9 @@ def _names(first: Row, rest: Sequence[Row], expected: Layout | None) -> bool | N
     return True if for_names >= 2 * for_data else None
 
 
-def _counts_columns(first: Row, rest: Sequence[Row]) -> bool:
-    """Whether the row's numbers count up by one, as 0, 1, 2 and 2021, 2022, 2023 do."""
-    numbers = [cell for cell in first if is_number(cell)]
-    if not rest or len(numbers) < 2 or not all(n.isdecimal() and len(n) < 10 for n in numbers):
-        return False
-    start = int(numbers[0])
-    counts = numbers == [str(start + step) for step in range(len(numbers))]
-    has_words = any(cell and not is_number(cell) for cell in first)
-    if has_words:
-        return counts and _Evidence(first, rest).words_over_numbers + (len(numbers) > 2) > 0
-    return counts and start == 0 and len(numbers) > 2
+def _counted_numbers(row: Row) -> range:
+    """The row's numbers, if they count up by one as 0, 1, 2 and 2021, 2022, 2023 do."""
+    numbers = list(filter(is_number, row))
+    start = int(numbers[0]) if len(numbers) > 1 and re.fullmatch("[0-9]{1,9}", numbers[0]) else 0
+    counted = range(start, start + len(numbers))
+    return counted if len(numbers) > 1 and numbers == list(map(str, counted)) else range(0)

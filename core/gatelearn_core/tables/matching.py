@@ -82,14 +82,10 @@ def _matched(layout: Layout, table: Table, labelled: bool) -> tuple[Table, list[
         found = positions_among(table.names, [column.name for column in wanted])
         positions = [position for position in found[:count] if position is not None]
         if len(set(positions)) == count:
+            if layout.label and layout.named:
+                return table, positions, found[-1]
             spare = set(range(width)).difference(positions)
-            only_other = spare.pop() if len(spare) == 1 and not layout.named else None
-            last = width - 1 if width == count + 1 else None
-            return (
-                table,
-                positions,
-                found[-1] if layout.label and layout.named else only_other or last,
-            )
+            return table, positions, spare.pop() if len(spare) == 1 else None
         if layout.named:
             absent = [
                 each.name for each, at in zip(layout.columns, found, strict=False) if at is None

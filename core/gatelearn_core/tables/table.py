@@ -38,6 +38,7 @@ class Table:
     lines: NDArray[Any] | None = None
     typed: bool = False
     first_index: int | None = None
+    respelt: bool = False  # whether numbers had decimal commas or marks between thousands
     notes: tuple[str, ...] = ()
 
     @staticmethod
