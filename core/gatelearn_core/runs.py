@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from gatelearn_core.dataset import Dataset
 from gatelearn_core.schema import Schema
-from gatelearn_core.settings import Settings
 
 
 class Outcome(StrEnum):
@@ -62,6 +61,17 @@ class RunRow(NamedTuple):
     weights: list[float]
     bias: float
 
+    @classmethod
+    def parsed(cls, values: Iterable[Any]) -> RunRow:
+        """From the fields in order, with the outcome as text."""
+        fields = list(values)
+        fields[_OUTCOME] = _OUTCOMES[fields[_OUTCOME]]
+        return cls._make(fields)
+
+
+_OUTCOME = RunRow._fields.index("outcome")
+_OUTCOMES = {None: None} | {outcome.value: outcome for outcome in Outcome}
+
 
 class Run(RunRow):
     """One perceptron: one output, one combination of settings. Its history loads on first use."""
@@ -106,7 +116,8 @@ class RunSource(Protocol):
 
     def schema(self) -> Schema: ...
 
-    def settings(self) -> Settings: ...
+    def settings(self) -> dict[str, Any]:
+        """The settings or options, as JSON has them."""
 
     def count(self) -> int:
         """How many runs have begun."""

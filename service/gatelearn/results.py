@@ -16,10 +16,11 @@ import numpy as np
 from gatelearn_core.errors import Conflict, InputError, brief, suggestion
 from gatelearn_core.model import Model
 from gatelearn_core.runs import GROUPINGS, MEASURES, History, Run, RunRow, RunSource
+from gatelearn_core.settings import Settings
+from gatelearn_core.training.holdout import held_out_rows
 
 if TYPE_CHECKING:
     from gatelearn_core.dataset import Dataset
-    from gatelearn_core.settings import Settings
 
 Library = Literal["polars", "pandas"]
 Block = list[Any]  # some rows of a table, as one list or array for each column
@@ -118,8 +119,8 @@ class Results:
         return Runs(self._source)
 
     @property
-    def settings(self) -> Settings:
-        """The settings, as they were given."""
+    def settings(self) -> dict[str, Any]:
+        """The settings or options, with their defaults. They can be submitted again."""
         return self._source.settings()
 
     @cached_property
@@ -171,7 +172,9 @@ class Results:
             raise InputError(f"cannot write {brief(what)} as CSV; choose 'runs' or 'history'")
         return write_csv(*(self._runs_table() if what == "runs" else self._history_table()))
 
-    def to_csv(self, path: str | os.PathLike[str], what: Literal["runs", "history"] = "runs") -> None:
+    def to_csv(
+        self, path: str | os.PathLike[str], what: Literal["runs", "history"] = "runs"
+    ) -> None:
         """Write the runs or the history to a CSV file."""
         write_file(path, self.csv(what))
 
@@ -183,9 +186,7 @@ class Results:
 
     @cached_property
     def _held_out(self) -> Any:
-        from gatelearn_core.training.holdout import held_out_rows
-
-        return held_out_rows(self.dataset, self.settings)
+        return held_out_rows(self.dataset, Settings(**self.settings))
 
     def _weight_columns(self) -> list[str]:
         return [*(f"weight[{name}]" for name in self._source.schema().features), "bias"]

@@ -136,7 +136,9 @@ class Batch:
         raised, raised_at, self.cursor, *_ = self.control.item()
         if raised:
             raise raised_by(self.activation, raised_at)
-        return Epochs(_trimmed(records, written), None if snapshots is None else _trimmed(snapshots, written))
+        return Epochs(
+            _trimmed(records, written), None if snapshots is None else _trimmed(snapshots, written)
+        )
 
     def checkpoint(self) -> bytes:
         header = _CHECKPOINT_HEADER.pack(_CHECKPOINT_FORMAT, self.group, self.cursor)
@@ -146,7 +148,9 @@ class Batch:
         self.control["cursor"] = self.cursor
         offset = _CHECKPOINT_HEADER.size
         for array in self._state():
-            array[:] = np.frombuffer(checkpoint, array.dtype, array.size, offset).reshape(array.shape)
+            array[:] = np.frombuffer(checkpoint, array.dtype, array.size, offset).reshape(
+                array.shape
+            )
             offset += array.nbytes
 
     def _state(self) -> list[NDArray[Any]]:

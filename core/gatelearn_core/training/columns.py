@@ -33,7 +33,7 @@ def run_columns(batch: Batch, part: slice = slice(None)) -> Columns:
         "accuracy": _share_right(runs["wrong"], trained, of_no_rows=1.0),
         "holdout_accuracy": _share_right(runs["held_wrong"], held, of_no_rows=np.nan),
         "weights": kept[:, :-1],
-        "bias": kept[:, -1],
+        "bias": kept[:, -1] + 0.0,  # SQLite cannot store -0.0
     }
 
 

@@ -40,7 +40,9 @@ class TrainedInMemory:
         self._slice_epochs = int(_SECONDS_BETWEEN_INTERRUPTS / cost)
         self._slices: dict[Batch, list[Epochs]] = {}
         self._epochs: dict[Batch, int] = {}
-        worth_threads = self._count > 1 and self._count * settings.epochs * cost > _SECONDS_WORTH_A_THREAD
+        worth_threads = (
+            self._count > 1 and self._count * settings.epochs * cost > _SECONDS_WORTH_A_THREAD
+        )
         threads = cores() if worth_threads else 1
         for span in spans(dataset, settings, -(-self._count // threads)):
             batch = Batch(plan, span)
@@ -69,8 +71,8 @@ class TrainedInMemory:
     def schema(self) -> Schema:
         return self._plan.dataset.schema
 
-    def settings(self) -> Settings:
-        return self._plan.settings
+    def settings(self) -> dict[str, Any]:
+        return self._plan.settings.model_dump(mode="json")
 
     def count(self) -> int:
         return self._count
@@ -79,7 +81,7 @@ class TrainedInMemory:
         return self._rows(slice(first_run + skip, first_run + skip + limit))
 
     def best_rows(self) -> list[RunRow]:
-        columns, each = self._columns, self.settings().runs_per_output
+        columns, each = self._columns, self._plan.settings.runs_per_output
         merit = columns["accuracy"] + (columns["outcome"] == layout.CONVERGED)
         best = merit.reshape(-1, each).argmax(axis=1)
         return self._rows(best + np.arange(0, self._count, each))
@@ -87,11 +89,17 @@ class TrainedInMemory:
     def histories(self, first_run: int, last_run: int) -> dict[int, History]:
         found = {}
         for numbers, ends, epochs in self._histories:
-            errors, loss, snapshots = epochs.records["errors"], epochs.records["loss"], epochs.snapshots
+            errors, loss, snapshots = (
+                epochs.records["errors"],
+                epochs.records["loss"],
+                epochs.snapshots,
+            )
             for index in range(*np.searchsorted(numbers, [first_run, last_run + 1])):
                 part = slice(ends[index], ends[index + 1])
                 vectors = None if snapshots is None else snapshots[part].copy()
-                found[int(numbers[index])] = History.of(errors[part].copy(), loss[part].copy(), vectors)
+                found[int(numbers[index])] = History.of(
+                    errors[part].copy(), loss[part].copy(), vectors
+                )
         return found
 
     def summary(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
@@ -104,7 +112,9 @@ class TrainedInMemory:
 
         def mean(values: Any, counted: Any) -> Any:
             with np.errstate(invalid="ignore"):
-                return np.bincount(group, np.where(counted, values, 0)) / np.bincount(group, counted)
+                return np.bincount(group, np.where(counted, values, 0)) / np.bincount(
+                    group, counted
+                )
 
         converged, everyone = columns["outcome"] == layout.CONVERGED, np.ones(self._count, bool)
         held = columns["holdout_accuracy"]
@@ -120,11 +130,13 @@ class TrainedInMemory:
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
 
     def _rows(self, which: Any) -> list[RunRow]:
-        return list(map(RunRow._make, zip(*self._plain(self._columns, which).values(), strict=True)))
+        return list(
+            map(RunRow._make, zip(*self._plain(self._columns, which).values(), strict=True))
+        )
 
     def _plain(self, columns: Columns, which: Any) -> dict[str, Any]:
         chosen = {field: column[which] for field, column in columns.items()}
-        return plain(chosen, self.dataset().outputs, self.settings().activation)
+        return plain(chosen, self.dataset().outputs, self._plan.settings.activation)
 
     @cached_property
     def _columns(self) -> Columns:
@@ -141,5 +153,5 @@ class TrainedInMemory:
         for batch, slices in self._slices.items():
             slices[:] = [by_run(slices)]
             ends = [0, *np.cumsum(batch.runs["epochs"]).tolist()]
-            histories.append((batch.span.run_numbers(self.settings()), ends, slices[0]))
+            histories.append((batch.span.run_numbers(self._plan.settings), ends, slices[0]))
         return histories

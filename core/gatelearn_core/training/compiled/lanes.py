@@ -112,7 +112,9 @@ def total_in_order(_: Any, values: Any, count: Any) -> Any:
         with ExitStack() as nested:
             for lane in range(1, LANES - 1):
                 if lane % 2 == 0:  # adding one zero too many is cheaper than asking each time
-                    nested.enter_context(builder.if_then(builder.icmp_signed(">", count, count.type(lane))))
+                    nested.enter_context(
+                        builder.if_then(builder.icmp_signed(">", count, count.type(lane)))
+                    )
                 term = builder.extract_element(vector, _INDEX(lane))
                 builder.store(builder.fadd(builder.load(result), term), result)
         return builder.load(result)

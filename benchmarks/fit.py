@@ -1,0 +1,145 @@
+"""One fit and in-memory sweeps, beside scikit-learn and mlpack.
+
+Everything runs on one core. Labels are random (XOR for 4 x 2), so nobody can stop early, and the
+benchmark asserts that gatelearn used every epoch. Our time includes building the Dataset and
+recording the history. Each peer gets the same array, and converts it if it must.
+"""
+
+from __future__ import annotations
+
+import math
+import statistics
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import mlpack
+import numpy as np
+from sklearn.linear_model import Perceptron, SGDClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import gatelearn
+from benchmarks.timing import Result, best_of, one_core
+
+PLAIN = {"shuffle": False, "standardize": False, "keep": "last"}
+
+# rows, inputs, type, epochs
+SHAPES = [
+    (4, 2, "float64", 1000),
+    (32, 5, "uint8", 1000),
+    (150, 4, "float64", 1000),
+    (1024, 10, "float64", 100),
+    (208, 60, "float64", 1000),
+    (65_536, 16, "uint8", 10),
+    (20_000, 30, "float32", 20),
+    (100_000, 100, "float64", 10),
+    (60_000, 784, "uint8", 5),
+    (60_000, 784, "float32", 5),
+    (60_000, 784, "float64", 5),
+]
+
+
+def noise(rows: int, width: int, dtype: str) -> tuple[Any, Any]:
+    """Inputs, and labels that have nothing to do with them."""
+    if (rows, width) == (4, 2):
+        return gatelearn.load("xor").inputs.astype(dtype), np.array([0, 1, 1, 0])
+    generator = np.random.default_rng(rows)
+    if dtype == "uint8":
+        inputs = generator.integers(0, 2 if width < 20 else 256, (rows, width), dtype=np.uint8)
+    else:
+        inputs = generator.standard_normal((rows, width), dtype=dtype)
+    return inputs, generator.integers(0, 2, rows)
+
+
+def fit_all_epochs(inputs: Any, labels: Any, epochs: int, **settings: Any) -> Any:
+    """A function that fits, once it is seen to use every epoch."""
+
+    def ours() -> gatelearn.Fit:
+        return gatelearn.fit(gatelearn.Dataset(inputs, labels), epochs=epochs, **settings)
+
+    assert all(len(run.history.errors) == epochs for run in ours().runs)
+    return ours
+
+
+def one_fit(rows: int, width: int, dtype: str, epochs: int) -> Result:
+    inputs, labels = noise(rows, width, dtype)
+    ours, scikit, other = best_of(
+        fit_all_epochs(inputs, labels, epochs, **PLAIN),
+        lambda: Perceptron(tol=None, max_iter=epochs, shuffle=False, eta0=0.1).fit(inputs, labels),
+        lambda: mlpack.perceptron(training=inputs, labels=labels, max_iterations=epochs),
+        repeats=max(3, min(200, 10**8 // (rows * width * epochs))),
+    )
+    peer = "scikit-learn" if scikit < other else "mlpack"
+    work = f"one fit, {rows:,} x {width} {dtype}, {epochs:,} epochs"
+    return Result(work, peer, min(scikit, other), ours, 2.5)
+
+
+def pipelines(rows: int, width: int, epochs: int) -> Iterator[Result]:
+    """Our defaults (standardize, shuffle, keep best) beside StandardScaler and a classifier."""
+    inputs, labels = noise(rows, width, "float64")
+    fixed = {"penalty": None, "learning_rate": "constant", "tol": None, "max_iter": epochs}
+    peers = {
+        "step": Perceptron(tol=None, max_iter=epochs),
+        "sigmoid": SGDClassifier("log_loss", eta0=0.1, **fixed),
+        "softsign": SGDClassifier("log_loss", eta0=0.1, **fixed),
+    }
+    for activation, classifier in peers.items():
+        pipeline = make_pipeline(StandardScaler(), classifier)
+        ours, theirs = best_of(
+            fit_all_epochs(inputs, labels, epochs, activation=activation),
+            lambda pipeline=pipeline: pipeline.fit(inputs, labels),
+        )
+        name = "the example plugin's softsign" if activation == "softsign" else activation
+        work = f"defaults with {name}, {rows:,} x {width}, {epochs} epochs"
+        yield Result(work, "scikit-learn pipeline", theirs, ours, 2)
+
+
+def many_small_runs(runs: int = 200_000, peer_runs: int = 5000) -> Result:
+    """mlpack's time is that of 5,000 fits, scaled up."""
+    gate = gatelearn.load("majority:5")
+    inputs, labels = gate.inputs.astype(float), gate.targets[:, 0].astype(int)
+
+    def loop() -> None:
+        for _ in range(peer_runs):
+            mlpack.perceptron(training=inputs, labels=labels, max_iterations=100)
+
+    ours, theirs = best_of(
+        lambda: gatelearn.fit("majority:5", seed=range(runs), epochs=100, record_weights=False),
+        loop,
+        repeats=3,
+    )
+    work = f"{runs:,} runs of majority:5 with fit"
+    return Result(work, "a loop over mlpack", theirs * runs / peer_runs, ours, 20)
+
+
+def many_large_runs(runs: int = 64, peer_runs: int = 8, epochs: int = 3) -> Result:
+    """scikit-learn's time is that of 8 fits, scaled up."""
+    inputs, labels = noise(60_000, 784, "float64")
+
+    def loop() -> None:
+        for _ in range(peer_runs):
+            Perceptron(tol=None, max_iter=epochs, shuffle=False).fit(inputs, labels)
+
+    sweep = fit_all_epochs(inputs, labels, epochs, seed=range(runs), **PLAIN)
+    ours, theirs = best_of(sweep, loop, repeats=2)
+    work = f"{runs} runs on 60,000 x 784 float64, {epochs} epochs"
+    return Result(work, f"{runs} scikit-learn fits", theirs * runs / peer_runs, ours, 8)
+
+
+def measure() -> list[Result]:
+    with one_core(), warnings.catch_warnings(action="ignore"):
+        fits = [one_fit(*shape) for shape in SHAPES]
+        theirs, ours = (
+            math.exp(statistics.fmean(map(math.log, seconds)))
+            for seconds in zip(*[(fit.peer_seconds, fit.our_seconds) for fit in fits], strict=True)
+        )
+        return [
+            *fits,
+            Result("one fit, geometric mean of the above", "the faster", theirs, ours, 4),
+            *pipelines(569, 30, 200),
+            *pipelines(5000, 8, 100),
+            *pipelines(100_000, 100, 10),
+            many_small_runs(),
+            many_large_runs(),
+        ]

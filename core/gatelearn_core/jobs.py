@@ -1,0 +1,77 @@
+"""What is known of a job, wherever it is kept."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from gatelearn_core.errors import InputError, JobNotFound, brief, suggestion
+
+Kind = Literal["training", "analysis"]
+
+MOST_KEY_LENGTH = 200
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def has_ended(self) -> bool:
+        return self not in (State.QUEUED, State.RUNNING)
+
+    @classmethod
+    def named(cls, name: object) -> State:
+        if name not in list(cls):
+            remedy = suggestion(str(name), map(str, cls))
+            raise InputError(f"unknown state {brief(name)}; {remedy}", field="state")
+        return cls(str(name))
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True)
+class JobInfo:
+    """A job at one moment."""
+
+    id: int
+    kind: Kind
+    state: State
+    progress: float
+    dataset: str
+    description: str
+    runs: int  # how many it has when done; for an analysis, its outputs
+    key: str | None
+    error: str | None  # why it failed
+    note: str | None  # why it waits, or what it has recovered from
+    versions: dict[str, str]
+    created_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+
+
+def job_number(job_id: object) -> int:
+    """An id, given as a number or as text."""
+    text = brief(job_id) if type(job_id) is int else str(job_id).strip()
+    if not (text.isascii() and text.isdecimal() and len(text) < 19):
+        raise no_such_job(job_id)
+    return int(text)
+
+
+def no_such_job(job_id: object) -> JobNotFound:
+    return JobNotFound(f"there is no job {brief(job_id)}; `gatelearn jobs` lists them", field="id")
+
+
+def check_key(key: object) -> None:
+    fits = isinstance(key, str) and 0 < len(key) <= MOST_KEY_LENGTH and key.isprintable()
+    if key is not None and not fits:
+        raise InputError(
+            f"key is {brief(key)}; give printable text of 1 to {MOST_KEY_LENGTH} characters",
+            field="key",
+        )

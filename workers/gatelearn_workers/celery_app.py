@@ -1,0 +1,142 @@
+"""The Celery app of `gatelearn worker`. Its one task is one slice of the runner."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from celery import Celery, bootsteps, signals
+from celery.exceptions import WorkerLostError
+from celery.worker import state
+from celery.worker.request import Request
+
+from gatelearn_core.errors import Unavailable
+from gatelearn_store import fleet
+from gatelearn_store.database import Database
+from gatelearn_workers import logs
+from gatelearn_workers.addresses import Addresses
+from gatelearn_workers.broker import TASK, TRANSPORT_OPTIONS, Broker, QueueName
+from gatelearn_workers.policy import Policy
+from gatelearn_workers.runner import Runner
+from gatelearn_workers.sweeper import Sweeper
+
+_MOST_RINGS_IN_A_SWEEP = 10_000
+
+app = Celery("gatelearn", set_as_current=False, fixups=[], include=[__name__])
+app.conf.update(
+    broker_url=Addresses.read().broker,
+    task_default_queue=QueueName.read().queue,
+    accept_content=["json"],
+    task_ignore_result=True,
+    task_acks_late=False,  # leases recover; late acknowledgement only adds crash loops
+    worker_prefetch_multiplier=1,
+    worker_disable_prefetch=True,  # a busy worker must not hold a call that an idle one could take
+    worker_enable_prefetch_count_reduction=False,
+    worker_pool_start_method="spawn",  # a fork beside the sweeper could inherit a held lock
+    worker_proc_alive_timeout=60,
+    worker_lost_wait=0.5,
+    worker_enable_remote_control=False,  # state lives in SQL, so the broker gives no orders
+    worker_redirect_stdouts=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options=TRANSPORT_OPTIONS | {"socket_timeout": 5},
+)
+
+
+@cache
+def _broker() -> Broker:
+    return Broker(app.conf.broker_url)
+
+
+@cache
+def _runner() -> Runner:
+    return Runner(Database.for_worker(Addresses.read().url), Policy.read(), _broker().ring)
+
+
+@cache
+def _sweeper() -> Sweeper:
+    runner = _runner()
+    return Sweeper(
+        runner.database, runner.policy, _broker().ring, _top_up, app.conf.worker_concurrency
+    )
+
+
+def _top_up() -> str | None:
+    """Jobs that wait beside an empty queue have lost their messages. A backlog has not."""
+    runner = _runner()
+    try:
+        if _broker().backlog() == 0:
+            waited = runner.policy.beat_seconds
+            for job_id in fleet.waiting_jobs(runner.database, waited, _MOST_RINGS_IN_A_SWEEP):
+                logs.log_job(logging.INFO, job_id, "its message was lost; publishing another")
+                _broker().ring(job_id)
+    except Unavailable as error:
+        return str(error)
+    return None
+
+
+class _Request(Request):
+    def on_failure(self, exc_info: Any, *arguments: Any, **options: Any) -> None:
+        error = getattr(exc_info.exception, "exc", exc_info.exception)
+        if isinstance(error, WorkerLostError) and self.worker_pid:
+            how = str(error).partition(": ")[2].partition(" Job")[0]
+            _sweeper().child_died(self.worker_pid, how)
+        else:
+            super().on_failure(exc_info, *arguments, **options)
+
+
+@app.task(name=TASK, shared=False, Request=_Request)
+def work() -> None:
+    runner = _runner()
+    # A SIGTERM to the whole process group must let the slice finish too.
+    idle_handler = signal.signal(signal.SIGTERM, lambda *_: runner.stopping.set())
+    try:
+        runner.work()
+    finally:
+        signal.signal(signal.SIGTERM, idle_handler)
+        runner.stopping.clear()
+
+
+class _Sweeping(bootsteps.StartStopStep):
+    """A thread, since a bootstep's timer does not fire while the broker is down."""
+
+    def start(self, worker: Any) -> None:
+        _sweeper().start()
+
+    def stop(self, worker: Any) -> None:
+        _sweeper().stop()
+
+
+app.steps["worker"].add(_Sweeping)
+
+
+@signals.setup_logging.connect
+def _keep_our_logging(**_: Any) -> None:
+    logs.configure()
+
+
+@signals.worker_ready.connect
+def _say_ready(**_: Any) -> None:
+    logs.log.info(
+        "ready: %d process(es) on the queue %r", app.conf.worker_concurrency, _broker().queue
+    )
+
+
+@signals.worker_shutting_down.connect
+def _end_slices(**_: Any) -> None:
+    for request in list(state.active_requests):
+        if request.worker_pid:
+            with suppress(ProcessLookupError):
+                os.kill(request.worker_pid, signal.SIGTERM)
+
+
+def serve(concurrency: int) -> int:
+    app.conf.worker_concurrency = concurrency
+    quiet = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
+    worker = app.Worker(pool_cls="prefork", quiet=True, **quiet)
+    worker.start()
+    return int(worker.exitcode or 0)

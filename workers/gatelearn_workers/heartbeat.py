@@ -1,0 +1,95 @@
+"""The thread beside a slice: it renews the lease, times the slice and notices a hang."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Protocol, Self
+
+from gatelearn_core.errors import ServiceError
+from gatelearn_store import leases
+from gatelearn_store.database import Database
+from gatelearn_workers.logs import log_job
+from gatelearn_workers.policy import Policy
+
+_PREPARATION_SECONDS = 120
+
+
+class Activity(Protocol):
+    @property
+    def beats(self) -> int:
+        """Grows for as long as the work gets on."""
+
+    def stop(self) -> None:
+        """Asks the work to end its slice."""
+
+
+class Heartbeat:
+    def __init__(
+        self,
+        database: Database,
+        lease: leases.Lease,
+        policy: Policy,
+        stopping: threading.Event,
+        on_hang: Callable[[str], None],
+    ) -> None:
+        self._database, self._lease, self._policy = database, lease, policy
+        self._stopping, self._on_hang = stopping, on_hang
+        self._ended = threading.Event()
+        self._activity: Activity | None = None
+        self._what = "loading the dataset and plugins"
+        self._patience: float | None = policy.hang_seconds + _PREPARATION_SECONDS
+        self._slice_end = self._silence = 0.0
+        self._lost = False
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+
+    @property
+    def must_stop(self) -> bool:
+        """The lease is gone, or the process is shutting down."""
+        return self._lost or self._stopping.is_set()
+
+    def watch(self, activity: Activity, what: str, extra_patience: float = 0) -> None:
+        """The slice begins."""
+        self._slice_end = time.monotonic() + self._policy.slice_seconds
+        self._activity, self._what, self._silence = activity, what, 0.0
+        self._patience = self._policy.hang_seconds + extra_patience
+
+    def waiting_for_database(self) -> None:
+        """An outage is no hang, however long it lasts."""
+        self._silence = 0.0
+
+    def committing(self) -> None:
+        self._activity = self._patience = None
+
+    def _beat(self) -> None:
+        policy, beats = self._policy, -1
+        tick = min(policy.slice_seconds, policy.beat_seconds) / 10
+        renewal = time.monotonic() + policy.beat_seconds
+        while not self._ended.wait(tick):
+            # Counting ticks, not seconds, keeps a frozen process from taking itself for hung.
+            self._silence += tick
+            if activity := self._activity:
+                if self.must_stop or time.monotonic() > self._slice_end:
+                    activity.stop()
+                if beats != (beats := activity.beats):
+                    self._silence = 0.0
+            if self._patience and self._silence > self._patience:
+                self._on_hang(f"{self._what} hung for {self._patience:g} s")
+                return
+            if time.monotonic() > renewal and not self._lost:
+                self._renew()
+                renewal = time.monotonic() + policy.beat_seconds
+
+    def _renew(self) -> None:
+        try:
+            self._lost = not leases.renew(self._database, self._lease, self._policy.lease_seconds)
+        except ServiceError as error:
+            log_job(logging.DEBUG, self._lease.job_id, "cannot renew its lease: %s", error)

@@ -1,0 +1,26 @@
+"""One slice of a training job."""
+
+from __future__ import annotations
+
+from gatelearn_core import versions
+from gatelearn_core.training.batch import Batch
+from gatelearn_core.training.plan import Plan
+from gatelearn_store.leases import Claim, Slice
+from gatelearn_store.result_rows import TrainingRows
+from gatelearn_workers.heartbeat import Heartbeat
+
+
+def train_slice(plan: Plan, claim: Claim, heartbeat: Heartbeat) -> Slice:
+    batch = Batch(plan, claim.span, claim.checkpoint)
+    first, resumed = batch.cursor, batch.started - batch.cursor
+    heartbeat.watch(batch, f"the activation {batch.activation!r}")
+    epochs = batch.advance(plan.history_room(claim.epochs_stored))
+    heartbeat.committing()
+    return Slice(
+        rows=TrainingRows(batch, first, resumed, epochs),
+        runs_done=batch.runs_done,
+        checkpoint=None if batch.done else batch.checkpoint(),
+        versions=versions.merged(claim.versions, versions.of_training(batch.activation)),
+        epochs=len(epochs.records),
+        check_epochs_stored=plan.history_room,
+    )
