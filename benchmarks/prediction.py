@@ -11,20 +11,33 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import Perceptron
 
 import gatelearn
 from benchmarks.timing import Result, best_of, one_core
 
-# rows, inputs, classes
+# rows, inputs, classes, and whether they come as a pandas frame
 SHAPES = [
-    (1, 4, 3),
-    (1, 100, 2),
-    (1000, 20, 2),
-    (1_000_000, 10, 2),
-    (100_000, 100, 2),
-    (60_000, 784, 10),
+    (1, 4, 3, False),
+    (1, 100, 2, False),
+    (1000, 20, 2, False),
+    (1_000_000, 10, 2, False),
+    (100_000, 100, 2, False),
+    (60_000, 784, 10, False),
+    (1, 40, 2, True),
+    (100_000, 40, 2, True),
 ]
+
+
+def draw(random: np.random.Generator, count: int, width: int, framed: bool) -> Any:
+    rows = random.normal(size=(count, width))
+    return pd.DataFrame(rows).add_prefix("column") if framed else rows
+
+
+def one_pass(rows: Any) -> object:
+    cells = np.asarray(rows).ravel(order="K")
+    return cells @ cells
 
 
 def repeated(predict: Callable[[Any], object], rows: Any, calls: int) -> Callable[[], object]:
@@ -34,17 +47,17 @@ def repeated(predict: Callable[[Any], object], rows: Any, calls: int) -> Callabl
 def measure() -> list[Result]:
     random = np.random.default_rng(0)
     results = []
-    for count, width, classes in SHAPES:
-        inputs, labels = random.normal(size=(500, width)), random.integers(classes, size=500)
+    for count, width, classes, framed in SHAPES:
+        inputs, labels = draw(random, 500, width, framed), random.integers(classes, size=500)
         peer = Perceptron(tol=None, max_iter=5).fit(inputs, labels)
         model = gatelearn.fit(gatelearn.Dataset(inputs, labels), epochs=5).model()
-        rows = random.normal(size=(count, width))
+        rows = draw(random, count, width, framed)
         calls = 500 if count <= 1000 else 1
-        works = (peer.predict, model.predict, lambda rows: np.vdot(rows, rows))
+        works = (peer.predict, model.predict, one_pass)
         with one_core():
             seconds = best_of(*(repeated(work, rows, calls) for work in works))
         theirs, ours, memory = (each / calls for each in seconds)
-        work = f"predict {count:,} x {width}, {classes} classes"
+        work = f"predict {count:,} x {width}, {classes} classes{', a pandas frame' * framed}"
         results.append(Result(work, "scikit-learn", theirs, ours, 2))
         if calls == 1:
             results.append(Result(work, "one pass over the memory", memory, ours))

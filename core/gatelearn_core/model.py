@@ -192,6 +192,8 @@ class Model:
         if isinstance(rows, Dataset):
             return self._inputs_of(rows)
         width = self.schema.feature_count
+        if self._takes_numbers and _is_array_of(rows, self.schema.features):
+            rows = rows.to_numpy()
         if not arrays.has_columns(rows):
             rows = arrays.as_array(rows, "inputs")
             if rows.ndim == 1:
@@ -202,7 +204,8 @@ class Model:
                 )
             numeric = rows.ndim == 2 and rows.shape[1] == width and rows.dtype.kind in "biuf"
             if numeric and self._takes_numbers:
-                inputs = arrays.as_inputs(rows)
+                by_columns = rows.dtype == np.float64 and rows.flags.fnc
+                inputs = rows if by_columns else arrays.as_inputs(rows)
                 fill = self.schema.fill
                 return inputs if fill is None else np.where(np.isnan(inputs), fill, inputs)
         from gatelearn_core.tables.matching import inputs_for  # polars is slow to import
@@ -245,7 +248,11 @@ class Model:
         )
 
     def _respond(self, inputs: Inputs) -> tuple[NDArray[np.float64], Bits]:
-        sums, fires = self._neurons.respond(inputs)
+        if inputs.flags.c_contiguous:
+            sums, fires = self._neurons.respond(inputs)
+        else:  # columns are turned into rows a cacheful at a time
+            blocks = np.array_split(inputs, min(len(inputs), 1 + inputs.size // 2**15))
+            sums, fires = map(np.concatenate, zip(*map(self._neurons.respond, blocks), strict=True))
         # An input that is not finite shows in the sums, which are far fewer.
         if inputs.itemsize > 1 and np.count_nonzero(np.isfinite(sums)) < sums.size:
             arrays.check_finite(inputs)
@@ -259,3 +266,12 @@ class Model:
             strongest: NDArray[np.intp] = sums.argmax(axis=1)
             return strongest
         return fires.view(np.uint8) if kind == "circuit" else fires.view(np.uint8)[:, 0]
+
+
+def _is_array_of(rows: Any, features: tuple[str, ...]) -> bool:
+    """Whether this is a pandas frame of just these columns of numbers, which need no matching."""
+    if not hasattr(rows, "iloc") or rows.ndim != 2 or tuple(rows.columns.tolist()) != features:
+        return False
+    return all(
+        isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in set(rows.dtypes.tolist())
+    )

@@ -158,6 +158,17 @@ def test_answers_are_the_same_row_by_row_in_a_batch_and_after_saving(seed, width
     assert classes > 2 or model.score(dataset) == trained.runs[0].accuracy
 
 
+def test_a_frame_of_numbers_gets_the_sums_of_its_rows():
+    inputs = np.random.default_rng(0).normal(size=(5000, 20))
+    frame = pd.DataFrame(np.asfortranarray(inputs)).add_prefix("c")
+    model = fit(Dataset(frame, inputs[:, 0] > 0), epochs=1).model()
+    for rows in (frame, frame[frame.columns[::-1]], pl.from_pandas(frame)):
+        assert np.array_equal(model.sums(rows), model.sums(inputs))
+    frame.iloc[4000, 3] = np.nan
+    with pytest.raises(InputError, match="row 4000, column 3"):
+        model.predict(frame)
+
+
 def test_the_model_file_is_versioned_json(fruit, tmp_path):
     path = tmp_path / "model.json"
     fruit.save(path)
