@@ -57,6 +57,8 @@ class JobCancelled(GatelearnError):
 class WaitTimeout(GatelearnError, TimeoutError):
     """The job had not ended when the time ran out. It goes on."""
 
+    reason: str | None = None  # why it waits, if that is known
+
 
 def listing(values: Sequence[object], most: int = 8) -> str:
     """The first few values, for a message."""

@@ -55,7 +55,7 @@ def _several(value: Any, convert: Callable[[Any], Item]) -> tuple[Item, ...]:
     elif type(value) in (int, float) or not _is_sequence(value):
         return (convert(value),)
     elif isinstance(value, Set):
-        value = sorted(value, key=convert)
+        value = sorted(value, key=convert)  # type: ignore[arg-type]
     items = list(itertools.islice(value, limits().max_runs + 1))
     if not items:
         raise ValueError("give at least one value")

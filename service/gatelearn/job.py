@@ -88,7 +88,9 @@ class Job(Results):
                 time.sleep(min(max(deadline - time.monotonic(), 0), 0.5))
             if time.monotonic() >= deadline:
                 remedy = reason or "wait longer, or cancel it"
-                raise WaitTimeout(f"job {self.id} {status} after {timeout:g} s: {remedy}")
+                late = WaitTimeout(f"job {self.id} {status} after {timeout:g} s: {remedy}")
+                late.reason = reason
+                raise late
             if reason and reason != told:
                 log.warning("job %d %s: %s", self.id, status, reason)
             told = reason

@@ -22,6 +22,7 @@ from gatelearn_core.errors import InputError, ServiceError, Unavailable, cause_o
 from gatelearn_core.redaction import redacted
 
 Result = TypeVar("Result")
+Row = sa.Row[*tuple[Any, ...]]
 
 _SQLITE_BUSY_SECONDS = 30
 _SQLITE_OUTAGES = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL}
@@ -59,7 +60,7 @@ class Database:
     def __str__(self) -> str:
         return redacted(self.url.render_as_string(hide_password=True))
 
-    def read(self, statement: sa.Executable, **parameters: Any) -> list[sa.Row[Any]]:
+    def read(self, statement: sa.Executable, **parameters: Any) -> list[Row]:
         """The rows of one statement, outside any transaction."""
         return self._run(lambda link: list(link.execute(statement, parameters)), write=False)
 

@@ -13,7 +13,7 @@ from gatelearn_core import dataset_bytes
 from gatelearn_core.dataset import Dataset
 from gatelearn_core.errors import JobNotFound
 from gatelearn_core.schema import Schema
-from gatelearn_store.database import Database
+from gatelearn_store.database import Database, Row
 from gatelearn_store.tables import dataset_chunks, datasets, jobs
 
 _DIGEST = datasets.c.digest == sa.bindparam("digest")
@@ -76,7 +76,7 @@ def schema(database: Database, digest: str) -> Schema:
     )
 
 
-def _one(database: Database, statement: sa.Executable, **parameters: Any) -> sa.Row[Any]:
+def _one(database: Database, statement: sa.Executable, **parameters: Any) -> Row:
     if rows := database.read(statement, **parameters):
         return rows[0]
     raise JobNotFound("the job was deleted, and its dataset with it; submit it again")

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import func
 
 from gatelearn_store.clock import Seconds
-from gatelearn_store.database import Database
+from gatelearn_store.database import Database, Row
 from gatelearn_store.tables import batches, counters, jobs, workers
 
 _ALIVE = workers.c.alive_until > Seconds()
@@ -51,7 +50,7 @@ def check_out(database: Database, name: str) -> None:
     database.write(lambda connection: connection.execute(workers.delete().where(gone)))
 
 
-def live_workers(database: Database) -> list[sa.Row[Any]]:
+def live_workers(database: Database) -> list[Row]:
     return database.read(sa.select(workers).where(_ALIVE))
 
 

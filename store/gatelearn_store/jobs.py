@@ -5,7 +5,7 @@ Every transaction that touches a job's batches locks the job's row first.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -19,7 +19,7 @@ from gatelearn_core.jobs import JobInfo, Kind, State, no_such_job
 from gatelearn_core.training.batching import Span
 from gatelearn_store import datasets
 from gatelearn_store.clock import Now, Seconds
-from gatelearn_store.database import Database, Rollback
+from gatelearn_store.database import Database, Rollback, Row
 from gatelearn_store.tables import batches, counters, history_slices, jobs, runs, verdicts
 
 ACTIVE = (State.QUEUED.value, State.RUNNING.value)
@@ -110,7 +110,7 @@ def info(database: Database, job_id: int) -> JobInfo:
     return _info(_found(database.read(_INFO, job_id=job_id), job_id))
 
 
-def request(database: Database, job_id: int) -> sa.Row[Any]:
+def request(database: Database, job_id: int) -> Row:
     """The job's `kind`, the `digest` of its dataset, and its `settings` as JSON."""
     return _found(database.read(_REQUEST, job_id=job_id), job_id)
 
@@ -199,7 +199,7 @@ def delete(database: Database, job_id: int) -> None:
             continue
 
 
-def lock(connection: sa.Connection, job_id: int) -> sa.Row[Any]:
+def lock(connection: sa.Connection, job_id: int) -> Row:
     locked = connection.execute(_INFO.with_for_update(key_share=True), {"job_id": job_id})
     return _found(locked.all(), job_id)
 
@@ -210,7 +210,7 @@ def count(connection: sa.Connection, counter: str, amount: int = 1) -> None:
     )
 
 
-def _until_committed(database: Database, work: Any) -> JobInfo:
+def _until_committed(database: Database, work: Callable[[sa.Connection], JobInfo]) -> JobInfo:
     for _ in range(20):
         try:
             return database.write(work)
@@ -219,18 +219,18 @@ def _until_committed(database: Database, work: Any) -> JobInfo:
     raise ServiceError("the job's dataset keeps being deleted; submit again")
 
 
-def _found(rows: Sequence[sa.Row[Any]], job_id: int) -> sa.Row[Any]:
+def _found(rows: Sequence[Row], job_id: int) -> Row:
     if not rows:
         raise no_such_job(job_id)
     return rows[0]
 
 
-def _info(row: sa.Row[Any]) -> JobInfo:
+def _info(row: Row) -> JobInfo:
     fields = {column.name: getattr(row, column.name) for column in _SHOWN}
     state, share = State(fields.pop("state")), fields.pop("runs_done") / row.runs
-    times = {name: _in_utc(fields[name]) for name in ("created_at", "started_at", "ended_at")}
+    fields |= {name: _in_utc(fields[name]) for name in ("created_at", "started_at", "ended_at")}
     progress = 1.0 if state is State.DONE else min(max(share, 0.0), 1 - 1e-9)
-    return JobInfo(state=state, progress=progress, **fields | times)
+    return JobInfo(state=state, progress=progress, **fields)
 
 
 def _in_utc(moment: datetime | None) -> datetime | None:

@@ -16,7 +16,7 @@ from gatelearn_core.jobs import State
 from gatelearn_core.runs import History, Outcome, RunRow
 from gatelearn_core.schema import Schema
 from gatelearn_store import datasets, jobs
-from gatelearn_store.database import Database
+from gatelearn_store.database import Database, Row
 from gatelearn_store.tables import history_slices, runs, verdicts
 
 if TYPE_CHECKING:
@@ -126,14 +126,14 @@ class StoredResults:
         )
         return {position: Verdict.from_json(proof) for position, proof in rows}
 
-    def _read(self, statement: sa.Executable, **parameters: Any) -> list[sa.Row[Any]]:
+    def _read(self, statement: sa.Executable, **parameters: Any) -> list[Row]:
         rows = self._database.read(statement, **parameters)
         if not rows:  # a deleted job must not look like one without results
             jobs.info(self._database, self._job_id)
         return rows
 
     @cached_property
-    def _request(self) -> sa.Row[Any]:
+    def _request(self) -> Row:
         return jobs.request(self._database, self._job_id)
 
     @cached_property
@@ -147,12 +147,12 @@ def decided_outputs(database: Database, job_id: int) -> set[int]:
     }
 
 
-def _run_rows(rows: list[sa.Row[Any]]) -> list[RunRow]:
+def _run_rows(rows: list[Row]) -> list[RunRow]:
     return [RunRow.parsed(row) for row in rows]
 
 
 def _table(slices: tuple[str, ...], rows: int) -> Any:
-    """Several JSON lists of rows as one array. A Python list for each row would be ten times as slow."""
+    """Several JSON lists of rows as one array, without a Python list for each row."""
     step = max(1, 10_000 * len(slices) // rows)
     texts = (",".join(slices[at : at + step]) for at in range(0, len(slices), step))
     parts = [np.array(orjson.loads(f"[{text.translate(_NO_BRACKETS)}]"), float) for text in texts]

@@ -14,7 +14,7 @@ VERSION_TABLE = "gatelearn_version"
 
 _LOCK_NUMBER = int.from_bytes(b"gatelrn")
 _alembic = threading.Lock()  # its context is global, even across databases
-_VERSION = sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE))
+_VERSION = sa.text(f"SELECT version_num FROM {VERSION_TABLE}")
 
 
 def require_current(database: Database) -> None:

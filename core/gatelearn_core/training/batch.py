@@ -113,7 +113,7 @@ class Batch:
                 block=block_size(plan.dataset),
                 runs=address(self.runs),
                 kept=address(self.kept),
-                count=self.span.size,
+                run_count=self.span.size,
                 offset=self.span.first,
                 rates=address(rates),
                 rate_count=len(rates),

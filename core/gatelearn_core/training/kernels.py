@@ -16,6 +16,7 @@ from gatelearn_core import registry
 from gatelearn_core.errors import PluginError, cause_of
 from gatelearn_core.training import machine_code
 from gatelearn_core.training.fingerprint import fingerprint
+from gatelearn_core.training.layout import INPUT_TYPES, Response, Survey, Training
 
 Kernel = Callable[[tuple[Any, ...]], int]
 
@@ -49,12 +50,20 @@ def kernel(layout: type, dtype: np.dtype[Any], activation: str | None = None) ->
     return lambda work: call(pack(*work))
 
 
+def compile_every_kernel(activation: str) -> None:
+    """Fill the cache, so that no job with this activation waits for the compiler."""
+    for dtype in INPUT_TYPES:
+        kernel(Survey, dtype)
+        kernel(Training, dtype, activation)
+        kernel(Response, dtype, activation)
+
+
 def address(array: NDArray[Any] | None) -> int:
     """Where a contiguous array starts. The caller keeps the array alive."""
     if array is None:
         return 0
     if array.flags.writeable and array.size:  # three times as quick as the general way
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
     return array.ctypes.data
 
 

@@ -48,6 +48,7 @@ CONTROL = np.dtype(
 # A mark says what one row is to one output. Only FALSE and TRUE are trained on.
 FALSE, TRUE, HELD_FALSE, HELD_TRUE, DONT_CARE = range(5)
 
+INPUT_TYPES = frozenset(map(np.dtype, ("uint8", "float32", "float64")))
 INPUT = "the dataset's own type"
 Inputs = Annotated[Any, INPUT]
 Floats = Annotated[Any, np.dtype("f8")]
@@ -75,7 +76,7 @@ class Training(NamedTuple):
     block: int  # rows that a group of runs visits before it moves on
     runs: Annotated[Any, RUN]
     kept: Floats  # a vector for each run, in the data's units
-    count: int
+    run_count: int
     offset: int  # where the runs start among all combinations of output, rate and seed
     rates: Floats
     rate_count: int

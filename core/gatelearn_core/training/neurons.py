@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gatelearn_core import registry
 from gatelearn_core.training.kernels import address, kernel, raised_by
-from gatelearn_core.training.layout import CONTROL, Response
+from gatelearn_core.training.layout import CONTROL, INPUT_TYPES, Response
 
 Responses = tuple[NDArray[np.float64], NDArray[np.bool_]]
 
@@ -30,7 +30,7 @@ class Neurons:
     def respond(self, inputs: NDArray[Any]) -> Responses:
         """Each neuron's sum for each row, and whether it fires: both rows by outputs."""
         outputs, width = self._shape
-        if inputs.ndim != 2 or inputs.shape[1] != width or inputs.dtype not in _INPUT_TYPES:
+        if inputs.ndim != 2 or inputs.shape[1] != width or inputs.dtype not in INPUT_TYPES:
             raise ValueError(f"expected rows of {width} inputs as uint8, float32 or float64")
         inputs = np.ascontiguousarray(inputs)
         if len(self._layers) == 1:
@@ -40,9 +40,6 @@ class Neurons:
         for name, columns, vectors in self._layers:
             sums[:, columns], fires[:, columns] = _respond(name, vectors, inputs)
         return sums, fires
-
-
-_INPUT_TYPES = frozenset(map(np.dtype, ("uint8", "float32", "float64")))
 
 
 def _respond(name: str, vectors: NDArray[np.float64], inputs: NDArray[Any]) -> Responses:

@@ -89,7 +89,7 @@ class Plan:
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
         """The mean and standard deviation of each column, over the rows that are trained on."""
-        inputs, seen = self.dataset.inputs, (self.marks <= TRUE).any(axis=0)
+        inputs, seen = self.dataset.inputs, np.logical_or.reduce(self.marks <= TRUE)
         _, _, mean, deviation = results = np.zeros((4, self.width))
         if count := np.count_nonzero(seen):
             work = Survey(

@@ -18,10 +18,10 @@ NOT_SCORED = -1
 
 @inlined
 def train(work: Training, activate: Activate) -> int:
-    """Train until all runs end, the history is full or `stop` is set. Returns the epochs written."""
+    """Train until all runs end, the history is full or `stop` is set. Counts the epochs."""
     written, control = 0, record(work.control, 0)
-    for first in range(control.cursor, work.count, work.group):
-        size = min(work.group, work.count - first)
+    for first in range(control.cursor, work.run_count, work.group):
+        size = min(work.group, work.run_count - first)
         unfinished = True
         while unfinished:
             pausing = control.stop != 0 or written + 2 * size > work.capacity

@@ -1,0 +1,144 @@
+"""The commands that take results elsewhere: predict, export and plot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from gatelearn.cli import screen
+from gatelearn.cli.options import (
+    AsJson,
+    FileOptions,
+    Given,
+    JobArgument,
+    connected,
+    reader_options,
+    with_options,
+)
+from gatelearn.job import Job
+from gatelearn.results import write_file
+from gatelearn_core.errors import Conflict, InputError
+from gatelearn_core.model import Model
+from gatelearn_workers.addresses import Addresses
+
+Format = Literal["model", "runs", "history", "verilog", "testbench"]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write to.")]
+Module = Annotated[str, typer.Option(help="The Verilog module's name.")]
+
+_FORMAT_OF_SUFFIX = {".csv": "runs", ".v": "verilog", ".sv": "verilog"}
+
+
+@with_options(file=FileOptions, service=Addresses)
+def predict(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A job's id, or a model file.")],
+    file: Given,
+    service: Given,
+    rows: Annotated[
+        str | None, typer.Argument(metavar="[ROWS]", help="A file or a reference.")
+    ] = None,
+    row: Annotated[
+        list[str] | None, typer.Option(help="One row, as in 1,0,1. May be repeated.")
+    ] = None,
+    score: Annotated[bool, typer.Option("--score", help="Print the accuracy instead.")] = False,
+    target: Annotated[str | None, typer.Option(help="For --score: the label column.")] = None,
+    output: Output = None,
+    as_json: AsJson = False,
+) -> None:
+    """Prints CSV, with a line for each row."""
+    if bool(rows) == bool(row) or (score and row):
+        raise InputError("give the rows once: as a file or reference or, without --score, by --row")
+    loaded, options = _model(model, service), reader_options(file)
+    if score:
+        accuracy = loaded.score(rows, target=target, **options)
+        screen.print_json({"accuracy": accuracy}) if as_json else screen.say(
+            f"accuracy {accuracy:g}"
+        )
+        return
+    answers = loaded.predict(rows or [line.split(",") for line in row or ()], **options)
+    if as_json:
+        _write(output, [screen.as_json({"predictions": answers})])
+        return
+    from gatelearn_core.csv_output import write_csv
+
+    header = loaded.outputs if answers.ndim == 2 else ["prediction"]
+    _write(output, write_csv(header, [list(answers.reshape(len(answers), len(header)).T)]))
+
+
+def _model(text: str, service: Given) -> Model:
+    if not text.isdecimal():
+        return Model.load(text)
+    with connected(service) as client:
+        return _finished(client.job(text)).model()
+
+
+def _finished(job: Job) -> Job:
+    if not job.last_seen.state.has_ended:
+        raise Conflict(
+            f"job {job.id} is {job.last_seen.state}; first `gatelearn show {job.id} --wait`"
+        )
+    return job
+
+
+@with_options(service=Addresses)
+def export(
+    job: JobArgument,
+    service: Given,
+    what: Annotated[
+        Format | None,
+        typer.Option("--format", help="By default the model; runs for .csv, and Verilog for .v."),
+    ] = None,
+    output: Output = None,
+    module: Module = "gate",
+    as_json: Annotated[bool, typer.Option("--json", help="The model, which is JSON.")] = False,
+) -> None:
+    """Runs and history are CSV. Verilog and its testbench come from an analysis."""
+    chosen = what or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "model")
+    if as_json and chosen != "model":
+        raise InputError(f"only the model is JSON, not {chosen}; leave out --json")
+    with connected(service) as client:
+        export_to(output, client.job(job), chosen, module)
+
+
+def export_to(path: Path | None, job: Job, what: Any, module: str) -> None:
+    if what == "model":
+        _write(path, [_finished(job).model().to_json()])
+    elif (what in ("runs", "history")) != (job.kind == "training"):
+        command = "train" if job.kind == "analysis" else "analyze"
+        raise InputError(f"job {job.id} has no {what}; that comes from `gatelearn {command}`")
+    elif job.kind == "training":
+        _write(path, job.csv(what))
+    else:
+        from gatelearn.proofs import testbench, verilog
+
+        write = verilog if what == "verilog" else testbench
+        _write(path, [write(job.dataset, _finished(job).verdicts, module=module).encode()])
+
+
+@with_options(service=Addresses)
+def plot(
+    job: JobArgument,
+    service: Given,
+    output: Output = None,
+    figure: Annotated[str | None, typer.Option(help="One figure, by name.")] = None,
+    run: Annotated[int | None, typer.Option(help="The run to show, if not the best.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """The page needs no network. Without --output it is job-JOB.html."""
+    with connected(service) as client:
+        found = client.job(job)
+        path = output or Path(f"job-{found.id}.html")
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"a plot is an HTML page; write to {path.stem}.html")
+        found.plot(figure, run=run).write_html(path)
+    screen.print_json({"path": str(path)}) if as_json else screen.say(f"Wrote {path}")
+
+
+def _write(path: Path | None, chunks: Iterable[bytes]) -> None:
+    if path is None:
+        screen.print_bytes(chunks)
+    else:
+        write_file(path, chunks)
+        screen.aside(f"wrote {path}")

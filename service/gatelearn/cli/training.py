@@ -1,0 +1,84 @@
+"""`gatelearn train` and `gatelearn submit`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from gatelearn.cli import screen
+from gatelearn.cli.options import (
+    AsJson,
+    DatasetArgument,
+    FileOptions,
+    Given,
+    Key,
+    TableOptions,
+    connected,
+    reader_options,
+    with_options,
+)
+from gatelearn.cli.report import info_as_json, raise_unless_well, report
+from gatelearn.cli.training_report import report_trace
+from gatelearn.cli.waiting import wait_for
+from gatelearn_core.loading import load
+from gatelearn_core.settings import Settings
+from gatelearn_core.training.admission import admit
+from gatelearn_core.training.trace import check_traceable
+from gatelearn_core.training.trace import trace as trace_steps
+from gatelearn_workers.addresses import Addresses
+
+_with_job_options = with_options(
+    settings=Settings, table=TableOptions, file=FileOptions, service=Addresses
+)
+
+
+@_with_job_options
+def train(
+    dataset: DatasetArgument,
+    settings: Given,
+    table: Given,
+    file: Given,
+    service: Given,
+    key: Key = None,
+    trace: Annotated[bool, typer.Option("--trace", help="Show a small run row by row.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Activation, learning rate and seed take lists, which make a sweep:
+    --seed 0..999 --learning-rate 0.01,0.1"""
+    loaded = load(dataset, **table, **reader_options(file))
+    admitted = admit(loaded, settings)  # before a database is so much as created
+    if trace:
+        check_traceable(*admitted)
+    with connected(service) as client:
+        job = client.submit(loaded, key=key, **settings)
+        wait_for(job)
+        raise_unless_well(job)
+        steps = trace_steps(*admitted) if trace else []
+        report(job, as_json, **({"trace": [step._asdict() for step in steps]} if trace else {}))
+        if trace and not as_json:
+            report_trace(steps, admitted[0], job.runs[0].epochs)
+
+
+@_with_job_options
+def submit(
+    dataset: DatasetArgument,
+    settings: Given,
+    table: Given,
+    file: Given,
+    service: Given,
+    key: Key = None,
+    as_json: AsJson = False,
+) -> None:
+    """A worker does the job, or `gatelearn show JOB --wait` where there is no broker or server."""
+    loaded = load(dataset, **table, **reader_options(file))
+    admit(loaded, settings)
+    with connected(service, work_here=False) as client:
+        info = client.submit(loaded, key=key, **settings).info()
+        if as_json:
+            screen.print_json(info_as_json(info))
+            return
+        screen.aside(info.description)
+        if info.note:
+            screen.aside(f"job {info.id} waits: {info.note}")
+        screen.say(info.id)
