@@ -46,7 +46,7 @@ class Batch:
             _, self.group, self.cursor = _CHECKPOINT_HEADER.unpack_from(checkpoint)
 
         # Vectors start on cache lines: loads that straddle two cost twice as much.
-        self._stride = (plan.width + 16) & -16
+        self._stride = plan.padded + 8
         size = self.group * 3 * self._stride
         spare = np.zeros(size + 8)
         start = -address(spare) % 64 // 8
@@ -93,17 +93,17 @@ class Batch:
         snapshots = np.empty((capacity, width + 1)) if plan.record_weights else None
         order = np.zeros(plan.rows, np.uint32) if plan.shuffle else None
         tallies = np.empty(self.group, layout.TALLY)
-        centre, scale = plan.scaling or (None, None)
+        start, vector_bytes = address(plan.vectors), plan.vectors.strides[0]
         written = self._train(
             layout.Training(
                 inputs=address(plan.dataset.inputs),
                 marks=address(plan.marks),
                 rows=plan.rows,
                 width=width,
-                centre=address(centre),
-                scale=address(scale),
+                centre=start + vector_bytes,
+                scale=start + 2 * vector_bytes,
                 standardize=plan.standardize,
-                start=address(plan.start),
+                start=start,
                 low=activation.low,
                 high=activation.high,
                 budget=settings.epochs,
@@ -121,6 +121,7 @@ class Batch:
                 seed_count=len(plan.seeds),
                 group=self.group,
                 stride=self._stride,
+                bias_at=plan.padded,
                 live=address(self._live),
                 tallies=address(tallies),
                 order=address(order),
@@ -155,8 +156,7 @@ class Batch:
 
     def _state(self) -> list[NDArray[Any]]:
         """Views of what an unfinished group needs. The runs before it are already stored."""
-        live = self._live.reshape(self.group, 3, self._stride)[:, :2, : self.plan.width + 1]
-        return [self.runs[self._in_flight], self.kept[self._in_flight], live]
+        return [self.runs[self._in_flight], self.kept[self._in_flight], self._live]
 
     @property
     def _in_flight(self) -> slice:

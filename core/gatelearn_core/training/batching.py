@@ -72,4 +72,4 @@ def group_size(dataset: Dataset, shuffled: bool) -> int:
 
 def block_size(dataset: Dataset) -> int:
     """How many rows a group visits before it moves on."""
-    return max(1, min(1024, CACHE_BYTES // int(dataset.inputs.strides[0] or 1)))
+    return max(1, min(1024, int(__import__("os").environ.get("BLK",CACHE_BYTES)) // int(dataset.inputs.strides[0] or 1)))

@@ -57,7 +57,11 @@ Control = Annotated[Any, CONTROL]
 
 
 class Training(NamedTuple):
-    """Runs to train. A vector is `width` weights and then the bias."""
+    """Runs to train.
+
+    A vector is `width` weights and then the bias. In a live vector, and in `centre` and `scale`,
+    zeros pad the weights to a multiple of 16.
+    """
 
     inputs: Inputs  # rows x width
     marks: Bytes  # outputs x rows
@@ -84,7 +88,8 @@ class Training(NamedTuple):
     seed_count: int
     group: int  # how many runs go through their epochs together
     stride: int  # the distance between vectors in `live`
-    live: Floats  # group x 3 vectors: as trained, as last folded, scratch
+    bias_at: int  # where a live vector has its bias
+    live: Floats  # three live vectors for each run of a group
     tallies: Annotated[Any, TALLY]  # group
     order: Annotated[Any, np.dtype("u4")]  # rows, when shuffling
     history: Annotated[Any, EPOCH]  # capacity

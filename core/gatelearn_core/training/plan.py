@@ -42,10 +42,18 @@ class Plan:
         self.seeds = (
             np.arange(len(seeds)) + seeds[0] if isinstance(seeds, range) else np.array(seeds)
         ).astype(np.int64, copy=False)
-        self.start = np.empty(self.width + 1)
-        self.start[:-1] = np.nan if settings.weights is None else settings.weights
-        self.start[-1] = np.nan if settings.bias is None else settings.bias
-        self.scaling = self._scaling() if self.standardize else None
+        self.padded = (self.width + 15) & -16
+        self.vectors = np.zeros((3, self.padded + 8))  # the start, the centre and the scale
+        self.vectors[0, : self.width] = np.nan if settings.weights is None else settings.weights
+        self.vectors[0, self.width] = np.nan if settings.bias is None else settings.bias
+        self.vectors[2, : self.width] = 1
+        if self.standardize:
+            self.vectors[1:, : self.width] = self._standardizing()
+
+    @property
+    def scaling(self) -> Floats:
+        """The centre and the scale of each column. Training sees (input - centre) * scale."""
+        return self.vectors[1:, : self.width]
 
     def rates(self, activation: str) -> Floats:
         if self.settings.learning_rate:
@@ -53,7 +61,7 @@ class Plan:
         if registry.activation(activation).bounded:
             return np.array([DEFAULT_RATE])
         mean, deviation = self._moments
-        centre, scale = self.scaling or (0.0, 1.0)
+        centre, scale = self.scaling
         with np.errstate(over="ignore"):
             squares = ((mean - centre) * scale) ** 2 + (deviation * scale) ** 2
             # cumsum adds from left to right on every CPU.
@@ -99,8 +107,7 @@ class Plan:
             kernel(Survey, inputs.dtype)(work)
         return mean, deviation
 
-    def _scaling(self) -> tuple[Floats, Floats]:
-        """The centre and scale of each column."""
+    def _standardizing(self) -> tuple[Floats, Floats]:
         mean, deviation = self._moments
         varies = deviation > 1e-300
         # A constant column says nothing that the bias does not, so it gets no weight: a drawn one
@@ -109,9 +116,11 @@ class Plan:
         scale = np.full(self.width, 0.0 if silent else 1.0)
         scale[varies] = 1 / deviation[varies]
         centre = mean if self.settings.learn_bias else np.zeros(self.width)
-        with np.errstate(all="ignore"):
-            reach = np.abs(np.nan_to_num(self.start[:-1])) * (deviation + np.abs(centre))
-            if not np.isfinite(reach.sum() + np.abs(np.nan_to_num(self.start[-1]))):
+        if self.settings.weights is not None or self.settings.bias is not None:
+            start = np.abs(np.nan_to_num(self.vectors[0, : self.width + 1]))
+            with np.errstate(all="ignore"):
+                reach = start @ np.append(deviation + np.abs(centre), 1)
+            if not np.isfinite(reach):
                 raise InputError(
                     "the starting weights overflow on these inputs; give smaller ones",
                     field="weights",

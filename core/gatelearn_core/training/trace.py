@@ -49,7 +49,7 @@ def trace(dataset: Dataset, settings: Settings) -> list[Step]:
     epochs = min(settings.epochs, MOST_STEPS // plan.rows)
     lines = np.full((epochs, plan.rows, plan.width + 5), -1.0)
     Batch(plan, Span(0, 0, 1)).advance(epochs, lines)
-    centre, scale = plan.scaling or (0.0, 1.0)
+    centre, scale = plan.scaling
     inputs = ((dataset.inputs - centre) * scale).tolist()
     return [
         Step(epoch, int(row), inputs[int(row)], z, output, error, weights, bias)

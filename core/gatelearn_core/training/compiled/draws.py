@@ -20,15 +20,17 @@ def draw_start(work: Training, seed: int, vector: Pointer) -> None:
     """The given start in training's units, with the rest uniform in [-1, 1)."""
     stream = splitmix(np.uint64(seed), np.uint64(0))
     shift = 0.0
+    for at in range(work.width, work.bias_at):
+        vector[at] = 0.0  # the run before may have left NaN in the padding
     for at in range(work.width + 1):
         value = work.start[at]
         if math.isnan(value):
             value = (splitmix(stream, np.uint64(at)) >> np.uint64(11)) * 2.0**-52 - 1.0
-        elif work.standardize:
+        else:
             value = value / work.scale[at] if at < work.width else value + shift
-        if work.standardize and at < work.width:
+        if at < work.width:
             shift += value * work.scale[at] * work.centre[at]
-        vector[at] = value
+        vector[at if at < work.width else work.bias_at] = value
 
 
 @inlined

@@ -47,8 +47,20 @@ def _repeated(builder: Any, value: Any) -> Any:
     return _pick(builder, first, [0] * LANES)
 
 
-def _as_vector(builder: Any, pointer: Any, element: Any) -> Any:
-    return builder.bitcast(pointer, ir.VectorType(element, LANES).as_pointer())
+def _masked(builder: Any, action: str, element: Any, pointer: Any, at: Any, count: Any) -> Any:
+    """LLVM's masked load or store of the first `count` lanes, as a function of its other operand."""
+    vector = ir.VectorType(element, LANES)
+    address = builder.bitcast(builder.gep(pointer, [at]), vector.as_pointer())
+    counts = _repeated(builder, builder.trunc(count, _INDEX))
+    place = [address, _INDEX(1), builder.icmp_signed("<", counts.type(list(range(LANES))), counts)]
+
+    def call(values: Any) -> Any:
+        operands, result = ([*place, values], vector) if action == "load" else ([values, *place], ir.VoidType())
+        kind = ir.FunctionType(result, [operand.type for operand in operands])
+        name = f"llvm.masked.{action}.v{LANES}{element.intrinsic_name}.p0"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
+
+    return call
 
 
 @intrinsic
@@ -57,29 +69,21 @@ def load(_: Any, pointer: Any, at: Any, count: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         element = context.get_data_type(pointer.dtype)
-        address = _as_vector(builder, builder.gep(arguments[0], [arguments[1]]), element)
-        counts = _repeated(builder, builder.trunc(arguments[2], _INDEX))
-        wanted = builder.icmp_signed("<", counts.type(list(range(LANES))), counts)
-        operands = [address, _INDEX(1), wanted, ir.VectorType(element, LANES)(None)]
-        kind = ir.FunctionType(operands[-1].type, [operand.type for operand in operands])
-        name = f"llvm.masked.load.v{LANES}{element.intrinsic_name}.p0"
-        values = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
-        if pointer.dtype == types.uint8:
-            return builder.uitofp(values, _VECTOR)
-        return builder.fpext(values, _VECTOR)
+        values = _masked(builder, "load", element, *arguments)(ir.VectorType(element, LANES)(None))
+        widen = builder.uitofp if pointer.dtype == types.uint8 else builder.fpext
+        return widen(values, _VECTOR)
 
     return _lanes(pointer, types.int64, types.int64), emit
 
 
 @intrinsic
-def store(_: Any, pointer: Any, at: Any, values: Any) -> Any:
-    """`pointer[at : at + 16] = values`."""
+def store(_: Any, pointer: Any, at: Any, count: Any, values: Any) -> Any:
+    """`pointer[at : at + count] = values[:count]`."""
 
     def emit(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        address = _as_vector(builder, builder.gep(arguments[0], [arguments[1]]), ir.DoubleType())
-        builder.store(arguments[2], address, align=1)
+        _masked(builder, "store", ir.DoubleType(), *arguments[:3])(arguments[3])
 
-    return types.void(pointer, types.int64, values), emit
+    return types.void(pointer, types.int64, types.int64, values), emit
 
 
 @intrinsic

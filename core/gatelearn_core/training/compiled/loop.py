@@ -7,10 +7,10 @@ the CPU's cache is read once for the whole group. A run's own arithmetic never d
 import math
 
 from gatelearn_core.training.compiled.draws import draw_start, shuffle
-from gatelearn_core.training.compiled.jit import Record, inlined
+from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
 from gatelearn_core.training.compiled.pointers import record, skip
 from gatelearn_core.training.compiled.rule import Activate, learn, score
-from gatelearn_core.training.compiled.vectors import copy, fold
+from gatelearn_core.training.compiled.vectors import copy_out, fold
 from gatelearn_core.training.layout import CONVERGED, DIVERGED, EXHAUSTED, UNFINISHED, Training
 
 NOT_SCORED = -1
@@ -19,24 +19,35 @@ NOT_SCORED = -1
 @inlined
 def train(work: Training, activate: Activate) -> int:
     """Train until all runs end, the history is full or `stop` is set. Counts the epochs."""
-    written, control = 0, record(work.control, 0)
-    for first in range(control.cursor, work.run_count, work.group):
+    written, control, pausing = 0, record(work.control, 0), False
+    while control.cursor < work.run_count and not (pausing or control.raised):
+        first = control.cursor
         size = min(work.group, work.run_count - first)
-        unfinished = True
-        while unfinished:
-            pausing = control.stop != 0 or written + 2 * size > work.capacity
-            learn_epoch(work, activate, first, size)
-            for slot in range(size):
-                written += close_epoch(work, first, slot, written, pausing)
+        pausing = control.stop != 0 or written + size + work.group > work.capacity
+        learn_epoch(work, activate, first, size)
+        scoring = unfinished = False
+        for slot in range(size):
+            written += close_epoch(work, first, slot, written, pausing)
+            scoring |= is_kept(record(work.tallies, slot))
+        if scoring:
             score_epoch(work, activate, first, size)
-            unfinished = False
-            for slot in range(size):
-                unfinished |= judge(work, first, slot)
-            if not unfinished:
-                control.cursor = first + size
-            if pausing or control.raised:
-                return written
+        for slot in range(size):
+            unfinished |= judge(work, first, slot)
+        if not unfinished:
+            control.cursor += size
     return written
+
+
+@inlined
+def trained(work: Training, slot: int) -> Pointer:
+    """The vector that the rule changes."""
+    return skip(work.live, 3 * slot * work.stride)
+
+
+@inlined
+def after_epoch(work: Training, slot: int, epoch: int) -> Pointer:
+    """That vector in the data's units. Two take turns, so the last finite one is never lost."""
+    return skip(work.live, (3 * slot + 1 + (epoch & 1)) * work.stride)
 
 
 @inlined
@@ -46,9 +57,8 @@ def begin_run(work: Training, first: int, slot: int) -> None:
     run.learning_rate = work.rates[position // work.seed_count % work.rate_count]
     run.output = position // work.seed_count // work.rate_count
     run.wrong = work.rows
-    trained = skip(work.live, 3 * slot * work.stride)
-    draw_start(work, run.seed, trained)
-    fold(work, trained, skip(trained, work.stride))
+    draw_start(work, run.seed, trained(work, slot))
+    fold(work, trained(work, slot), after_epoch(work, slot, 0))
 
 
 @inlined
@@ -61,13 +71,13 @@ def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> No
             begin_run(work, first, slot)
         if work.shuffle:  # then the group is this run alone
             rows = shuffle(work, skip(work.marks, run.output * rows), run.seed, run.epochs + 1)
-    for start in range(0, rows, work.block):
-        stop = min(start + work.block, rows)
+    stop = 0
+    while stop < rows:
+        start, stop = stop, min(stop + work.block, rows)
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
             if run.outcome == UNFINISHED:
-                trained = skip(work.live, 3 * slot * work.stride)
-                learn(work, activate, run, trained, tally, start, stop)
+                learn(work, activate, run, trained(work, slot), tally, start, stop)
         record(work.control, 0).beats += 1
 
 
@@ -78,18 +88,16 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
     tally.wrong, tally.held_wrong, tally.most_wrong = 0, 0, NOT_SCORED
     if run.outcome != UNFINISHED:
         return False
-    trained = skip(work.live, 3 * slot * work.stride)
-    last, scratch = skip(trained, work.stride), skip(trained, 2 * work.stride)
-    if not (fold(work, trained, scratch) and math.isfinite(tally.loss)):
+    vector = after_epoch(work, slot, run.epochs + 1)
+    if not (fold(work, trained(work, slot), vector) and math.isfinite(tally.loss)):
         run.outcome, tally.most_wrong = DIVERGED, work.rows
         return False
-    copy(scratch, last, work.width)
     run.epochs += 1
     epoch = record(work.history, written)
     epoch.run, epoch.errors = first + slot, tally.errors
     epoch.loss = tally.loss / max(tally.rows, 1)
     if work.record_weights:
-        copy(last, skip(work.snapshots, written * (work.width + 1)), work.width)
+        copy_out(work, vector, skip(work.snapshots, written * (work.width + 1)))
 
     if work.keep_best:
         tally.most_wrong = run.wrong
@@ -102,13 +110,12 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
 
 @inlined
 def score_epoch(work: Training, activate: Activate, first: int, size: int) -> None:
-    for start in range(0, work.rows, work.block):
-        stop = min(start + work.block, work.rows)
+    stop = 0
+    while stop < work.rows:
+        start, stop = stop, min(stop + work.block, work.rows)
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
-            if is_kept(tally):
-                last = skip(work.live, (3 * slot + 1) * work.stride)
-                score(work, activate, run, last, tally, start, stop)
+            score(work, activate, run, after_epoch(work, slot, run.epochs), tally, start, stop)
         record(work.control, 0).beats += 1
 
 
@@ -118,8 +125,8 @@ def judge(work: Training, first: int, slot: int) -> bool:
     run, tally = record(work.runs, first + slot), record(work.tallies, slot)
     if is_kept(tally):
         run.wrong, run.held_wrong = tally.wrong, tally.held_wrong
-        last = skip(work.live, (3 * slot + 1) * work.stride)
-        copy(last, skip(work.kept, (first + slot) * (work.width + 1)), work.width)
+        kept = skip(work.kept, (first + slot) * (work.width + 1))
+        copy_out(work, after_epoch(work, slot, run.epochs), kept)
         if run.outcome == UNFINISHED and tally.errors == 0 and tally.wrong == 0:
             run.outcome = CONVERGED
     if run.outcome == UNFINISHED and run.epochs == work.budget:

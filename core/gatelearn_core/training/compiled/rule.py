@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
 from gatelearn_core.training.compiled.pointers import skip
-from gatelearn_core.training.compiled.vectors import add_row, copy, dot
+from gatelearn_core.training.compiled.vectors import add_row, copy_out, dot
 from gatelearn_core.training.layout import DONT_CARE, TRUE, Response, Training
 
 # Takes z, and the control record in which to report that the plugin raised.
@@ -24,7 +24,7 @@ def learn(
     """Meet rows `start` to `stop` of the epoch's order, one after another."""
     marks, width = skip(work.marks, run.output * work.rows), work.width
     scaling, midpoint = (work.standardize, work.centre, work.scale), (work.low + work.high) / 2
-    rate, bias, ahead = run.learning_rate, vector[width], rows_ahead(width)
+    rate, bias, ahead = run.learning_rate, vector[work.bias_at], rows_ahead(width)
     met, errors, loss, overflow = tally.rows, tally.errors, tally.loss, 0.0
     for turn in range(start, stop):
         index, upcoming = turn, turn + ahead
@@ -49,11 +49,11 @@ def learn(
         overflow += z - z  # NaN once a sum is not finite, which a step function would hide
         if work.trace:
             line = skip(work.steps, (run.epochs * work.rows + met) * (width + 5))
-            copy(vector, skip(line, 4), width)
+            vector[work.bias_at] = bias
+            copy_out(work, vector, skip(line, 4))
             line[0], line[1], line[2], line[3] = index, z, output, target - output
-            line[width + 4] = bias
         met += 1
-    vector[width] = bias
+    vector[work.bias_at] = bias
     tally.rows, tally.errors, tally.loss = met, errors, loss + overflow
 
 
@@ -64,11 +64,11 @@ def rows_ahead(width: int) -> int:
 
 
 @inlined
-def raw_sum(work: Training | Response, vector: Pointer, index: int) -> float:
+def raw_sum(work: Training | Response, weights: Pointer, bias: float, index: int) -> float:
     """w·x + b on a row as the user gave it."""
     row, width = skip(work.inputs, index * work.width), work.width
     upcoming = skip(row, rows_ahead(width) * width)
-    return float(dot(vector, row, width, (False, vector, vector), upcoming) + vector[width])
+    return float(dot(weights, row, width, (False, weights, weights), upcoming) + bias)
 
 
 @inlined
@@ -89,7 +89,7 @@ def score(
             break
         mark = marks[index]
         if mark != DONT_CARE:
-            fires = activate(raw_sum(work, vector, index), work.control) > midpoint
+            fires = activate(raw_sum(work, vector, vector[work.bias_at], index), work.control) > midpoint
             missed = fires != (mark & 1)
             wrong += missed & (mark <= TRUE)
             held_wrong += missed & (mark > TRUE)
@@ -101,7 +101,8 @@ def respond(work: Response, activate: Activate) -> int:
     """Every neuron's sum for every row, and whether it fires."""
     for index in range(work.rows):
         for output in range(work.outputs):
-            z = raw_sum(work, skip(work.vectors, output * (work.width + 1)), index)
+            vector = skip(work.vectors, output * (work.width + 1))
+            z = raw_sum(work, vector, vector[work.width], index)
             work.sums[index * work.outputs + output] = z
             work.fires[index * work.outputs + output] = activate(z, work.control) > work.midpoint
     return work.rows

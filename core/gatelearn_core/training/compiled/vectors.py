@@ -1,4 +1,4 @@
-"""Arithmetic on one vector (weights, then the bias) and one row, sixteen inputs at a time."""
+"""Arithmetic on one vector and one row, sixteen inputs at a time."""
 
 import math
 from typing import Any
@@ -16,7 +16,7 @@ Scaling = tuple[int, Pointer, Pointer]
 def inputs_at(row: Pointer, at: int, count: int, scaling: Scaling) -> Any:
     standardize, centre, scale = scaling
     inputs = load(row, at, count)
-    return (inputs - load(centre, at, count)) * load(scale, at, count) if standardize else inputs
+    return (inputs - load(centre, at, LANES)) * load(scale, at, LANES) if standardize else inputs
 
 
 @inlined
@@ -38,32 +38,33 @@ def dot(weights: Pointer, row: Pointer, width: int, scaling: Scaling, upcoming: 
 
 @inlined
 def add_row(weights: Pointer, step: float, row: Pointer, width: int, scaling: Scaling) -> None:
-    """w += step * x. `weights` has room up to the next multiple of 16."""
+    """w += step * x, in live weights."""
     last, steps = (width - 1) & -LANES, repeat(step)
     for at in range(0, last, LANES):
-        store(weights, at, load(weights, at, LANES) + steps * inputs_at(row, at, LANES, scaling))
-    rest = steps * inputs_at(row, last, width - last, scaling)
-    store(weights, last, load(weights, last, LANES) + rest)
+        change = steps * inputs_at(row, at, LANES, scaling)
+        store(weights, at, LANES, load(weights, at, LANES) + change)
+    change = steps * inputs_at(row, last, width - last, scaling)
+    store(weights, last, LANES, load(weights, last, LANES) + change)
 
 
 @inlined
 def fold(work: Training, trained: Pointer, raw: Pointer) -> bool:
-    """Write the vector that does on raw inputs what `trained` does on standardized ones.
+    """Write the live vector that does on raw inputs what `trained` does on standardized ones.
 
-    Returns whether all of it is finite.
+    Returns whether all of it is finite: any weight that is not shows in the bias.
     """
-    bias, finite = trained[work.width], True
-    for at in range(work.width):
-        raw[at] = trained[at]
-        if work.standardize:
-            raw[at] *= work.scale[at]
-            bias -= raw[at] * work.centre[at]
-        finite &= math.isfinite(raw[at])
-    raw[work.width] = bias
-    return finite and math.isfinite(bias)
+    shift = repeat(0.0)
+    for at in range(0, work.width, LANES):
+        weights = load(trained, at, LANES) * load(work.scale, at, LANES)
+        store(raw, at, LANES, weights)
+        shift = shift + weights * load(work.centre, at, LANES)
+    raw[work.bias_at] = trained[work.bias_at] - total(shift)
+    return math.isfinite(raw[work.bias_at])
 
 
 @inlined
-def copy(source: Pointer, target: Pointer, width: int) -> None:
-    for at in range(width + 1):
-        target[at] = source[at]
+def copy_out(work: Training, live: Pointer, target: Pointer) -> None:
+    """Write a live vector without its padding."""
+    for at in range(0, work.width, LANES):
+        store(target, at, work.width - at, load(live, at, LANES))
+    target[work.width] = live[work.bias_at]
