@@ -1,0 +1,115 @@
+"""The figures of a job, written once for the dashboard, notebooks and `gatelearn plot`."""
+
+from __future__ import annotations
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+import orjson
+from markupsafe import Markup
+
+from gatelearn.figures import plane
+from gatelearn.figures.curves import curves
+from gatelearn.figures.figure import Figure
+from gatelearn.figures.subject import Subject
+from gatelearn.figures.sweeps import sweeps
+from gatelearn.job import Job
+from gatelearn.results import Results, write_file
+from gatelearn_core.errors import InputError, UnknownPlugin, brief, listing, suggestion
+from gatelearn_core.runs import RunRow
+
+NEEDS = {
+    "convergence": "a sweep with ended runs",
+    "speed": "a sweep with converged runs",
+    "boundary": "a training job on two inputs",
+    "errors": "a run with an epoch",
+    "loss": "a run with an epoch",
+    "weights": "a run trained with record_weights",
+    "proof": "a verdict of an analysis on two inputs",
+}
+
+_FRAGMENT = Markup(
+    '<style>{style}</style><div class="figures" id="{id}">{figures}</div>'
+    "<script>{plotly}</script><script>{script}\n"
+    'drawFigures(document.getElementById("{id}"));</script>'
+)
+_PAGE = Markup(
+    '<!doctype html><html lang="en"><meta charset="utf-8"><title>gatelearn</title>'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    '<body style="font-family: system-ui, sans-serif; margin: 2rem">{}</body></html>\n'
+)
+
+
+class Figures(Mapping[str, Any]):
+    """Shows in a notebook with no network. By name, it gives Plotly figures to work on."""
+
+    def __init__(self, figures: Iterable[Figure]) -> None:
+        self._figures = {figure.name: figure for figure in figures}
+
+    def __getitem__(self, name: str) -> Any:
+        from plotly.graph_objects import Figure as PlotlyFigure
+
+        figure = self._figures[name]
+        return PlotlyFigure(orjson.loads(figure.to_json())).update_layout(title=figure.title)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._figures)
+
+    def __len__(self) -> int:
+        return len(self._figures)
+
+    def __repr__(self) -> str:
+        return f"<Figures: {', '.join(self)}>"
+
+    def write_html(self, path: str | os.PathLike[str]) -> None:
+        """Write one page that holds all that it needs."""
+        write_file(path, [_PAGE.format(self._repr_html_()).encode()])
+
+    def _repr_html_(self) -> str:
+        names = {"style": "figures.css", "script": "figures.js", "plotly": "plotly.js"}
+        return _FRAGMENT.format(
+            **{part: Markup(asset(name)) for part, name in names.items()},
+            id=f"figures-{uuid.uuid4().hex}",
+            figures=Markup().join(self._figures.values()),
+        )
+
+
+def plot(results: Results, figure: str | None = None, *, run: int | None = None) -> Figures:
+    """All the figures that apply, or the named one. For an analysis, `run` counts outputs."""
+    if figure is not None and figure not in list(NEEDS):
+        remedy = suggestion(str(figure), NEEDS)
+        raise InputError(f"unknown figure {brief(figure)}; {remedy}", field="figure")
+    if isinstance(results, Job) and results.kind == "analysis":
+        verdict = results._source.verdicts(run or 0, 1).get(run or 0)
+        drawn = [*plane.proof(results.dataset, verdict)] if verdict else []
+    else:
+        subject = Subject(results._source)
+        drawn = [*sweeps(subject), *of_run(subject, subject.run(run))]
+    if chosen := [each for each in drawn if figure in (None, each.name)]:
+        return Figures(chosen)
+    others = [each.name for each in drawn]
+    remedy = f"choose from {listing(others)}" if others else "plot another job"
+    if figure is None:
+        raise InputError("this job has no figure; plot training, or an analysis of two inputs")
+    raise InputError(f"the figure {figure!r} needs {NEEDS[figure]}; {remedy}", field="figure")
+
+
+def of_run(subject: Subject, run: RunRow) -> Iterator[Figure]:
+    curve = subject.curve(run)
+    if subject.schema.feature_count == 2 and subject.dataset:
+        with suppress(UnknownPlugin):  # only the workers need have the activation
+            yield from plane.boundary(subject.dataset, subject.output_of(run), run, curve)
+    yield from curves(curve, subject.schema.features)
+
+
+def asset(name: str) -> str:
+    """figures.css, figures.js, or plotly.js as the plotly package has it."""
+    if name == "plotly.js":
+        from plotly.offline import get_plotlyjs
+
+        return str(get_plotlyjs())
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+"""`gatelearn serve`: the HTTP API and the dashboard."""

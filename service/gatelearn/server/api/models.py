@@ -1,0 +1,122 @@
+"""Using a job's model."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from gatelearn import proofs
+from gatelearn.job import Job
+from gatelearn.server.api import answers
+from gatelearn.server.api.answers import FAILURES, Json
+from gatelearn.server.api.bodies import Body, body_of, described, reader_options
+from gatelearn.server.api.submissions import Cell
+from gatelearn.server.service import JobId, Service, TheService
+from gatelearn_core.errors import Conflict, InputError, brief, suggestion
+from gatelearn_core.jobs import Kind, State
+from gatelearn_core.model import Model
+from gatelearn_core.validation import validated
+
+router = APIRouter(prefix="/v1/jobs/{id}", tags=["Models"], responses=FAILURES)
+
+
+class Rows(BaseModel):
+    """Raw rows, as the training data had them."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    rows: list[list[Cell]] | list[dict[str, Cell]] = Field(
+        description="Lists of values, or objects whose keys are the columns' names.",
+        examples=[[[1, 1], [0, 1]]],
+    )
+
+
+_ROWS_OR_FILE = described("Rows", {"format": {"type": "string"}})
+
+
+@router.get("/model", response_model=dict[str, Any])
+def model(service: TheService, job_id: JobId) -> Response:
+    """The model file: each output's best run or, for an analysis, its proved weights."""
+    return Response(_model(service, job_id).to_json(), media_type=Json.media_type)
+
+
+@router.post("/predict", response_model=answers.Predictions, openapi_extra=_ROWS_OR_FILE)
+async def predict(request: Request, service: TheService, job_id: JobId) -> Json:
+    """A label for each row or, for a circuit, a list of bits."""
+
+    def work(body: Body) -> Any:
+        rows, options = _rows(body)
+        return _model(service, job_id).predict(rows, **options).tolist()
+
+    async with body_of(request) as body:
+        return Json({"predictions": await run_in_threadpool(work, body)})
+
+
+@router.post("/score", response_model=answers.Score, openapi_extra=_ROWS_OR_FILE)
+async def score(
+    request: Request,
+    service: TheService,
+    job_id: JobId,
+    target: Annotated[str | None, Query(description="The label column.")] = None,
+) -> Json:
+    """The model's accuracy on rows that have their labels."""
+
+    def work(body: Body) -> float:
+        rows, options = _rows(body)
+        return _model(service, job_id).score(rows, target=target, **options)
+
+    async with body_of(request) as body:
+        return Json({"accuracy": await run_in_threadpool(work, body)})
+
+
+@router.get("/accuracy", response_model=answers.Accuracy)
+def accuracy(service: TheService, job_id: JobId) -> Json:
+    """The model's accuracy on the rows that it was trained on, and on those held out."""
+    job = _of_kind("training", service.job(job_id))
+    return Json({"accuracy": job.accuracy(), "holdout_accuracy": job.holdout_accuracy()})
+
+
+@router.get("/verilog", response_class=PlainTextResponse)
+def verilog(
+    service: TheService,
+    job_id: JobId,
+    module: Annotated[str, Query(description="The module's name.")] = "gate",
+    testbench: Annotated[bool, Query(description="Give the testbench instead.")] = False,
+) -> str:
+    """An analysis's threshold gates as Verilog."""
+    job = _of_kind("analysis", service.job(job_id))
+    write = proofs.testbench if testbench else proofs.verilog
+    return write(job.dataset, job.verdicts, module=module)
+
+
+def _of_kind(kind: Kind, job: Job) -> Job:
+    if job.kind != kind:
+        raise Conflict(f"job {job.id} is of the kind {job.kind}; this needs a job of {kind}")
+    return job
+
+
+def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
+    """A file or a list, and never text, which a model would open as a path."""
+    if not (file := body.file()):
+        return validated(Rows, body.values).rows, {}
+    options = body.take(reader_options())
+    for name in body.values:
+        remedy = suggestion(name, reader_options())
+        raise InputError(f"{brief(name)} is no option for reading a file; {remedy}", field=name)
+    return file, options
+
+
+def _model(service: Service, job_id: int) -> Model:
+    job = service.job(job_id)
+    return _final_model(service, job_id) if job.last_seen.state is State.DONE else job.model()
+
+
+@lru_cache(maxsize=16)
+def _final_model(service: Service, job_id: int) -> Model:
+    """Finding the best of a million runs takes too long to do for each prediction."""
+    return service.job(job_id).model()

@@ -1,0 +1,157 @@
+"""What a job's page shows. The work is bounded, whatever the size of the job."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from gatelearn.direct import Direct
+from gatelearn.figures.subject import Curve, Subject
+from gatelearn_core.dataset import Dataset
+from gatelearn_core.errors import PluginError, UnknownPlugin
+from gatelearn_core.jobs import JobInfo, State
+from gatelearn_core.proofs.options import AnalysisOptions
+from gatelearn_core.proofs.verdict import Verdict
+from gatelearn_core.runs import Outcome, RunRow
+from gatelearn_core.settings import Settings
+from gatelearn_core.training.holdout import held_out_rows
+from gatelearn_core.training.neurons import Neurons
+from gatelearn_store import excerpts
+
+MOST_ROWS = 32
+MOST_COLUMNS = 8
+VERDICT_SECONDS = 2
+
+_MOST_DATASET_BYTES = 2_000_000
+_MOST_HISTORY_NUMBERS = 2_000_000
+_MOST_VERDICTS = 3
+_solving = threading.Lock()  # a class that opens one page together must not start a solver each
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of a dataset, with a run's answer or a witness's multiplier."""
+
+    number: int
+    inputs: list[str]
+    target: bool | None  # None where it does not matter
+    value: Any
+    answer: bool | None = None
+    held_out: bool = False
+
+    @property
+    def is_wrong(self) -> bool:
+        return None not in (self.target, self.answer) and self.answer != self.target
+
+
+@dataclass(frozen=True)
+class Answers:
+    """All the rows of a small dataset, or the first wrong ones of a larger."""
+
+    rows: list[Row]
+    wrong: int
+    total: int
+
+
+def rows_of(dataset: Dataset, output: int, entries: Iterable[tuple[Any, ...]]) -> list[Row]:
+    """From each row's number and the fields that follow `target`."""
+    return [
+        Row(
+            number,
+            [f"{cell:.6g}" for cell in dataset.inputs[number, :MOST_COLUMNS]],
+            bool(dataset.targets[number, output]) if dataset.cares[number, output] else None,
+            *rest,
+        )
+        for number, *rest in entries
+    ]
+
+
+def small_dataset(backend: Direct, job_id: int) -> Dataset | None:
+    is_small = excerpts.dataset_size(backend.database, job_id) <= _MOST_DATASET_BYTES
+    return backend.source(job_id).dataset() if is_small else None
+
+
+class Report(Subject):
+    """A training job, as far as a page reads it."""
+
+    def __init__(self, backend: Direct, job: JobInfo) -> None:
+        super().__init__(backend.source(job.id))
+        self._backend, self._job = backend, job
+
+    @cached_property
+    def dataset(self) -> Dataset | None:
+        # Rows are shown with the activation's answers, and it may be what crashed the worker.
+        failed = self._job.state is State.FAILED
+        return None if failed else small_dataset(self._backend, self._job.id)
+
+    def curve(self, run: RunRow) -> Curve:
+        return excerpts.history(self._backend.database, self._job.id, run, _MOST_HISTORY_NUMBERS)
+
+    @cached_property
+    def totals(self) -> dict[str, Any]:
+        """The summary of all ended runs, from that of their groups."""
+
+        def total(measure: str, weight: str) -> float:
+            return float(sum((group[measure] or 0) * group[weight] for group in self.groups))
+
+        runs, converged = (
+            sum(each[name] for each in self.groups) for name in ("runs", "converged")
+        )
+        return {
+            "runs": runs,
+            "converged": converged,
+            "epochs": converged and total("epochs_to_converge", "converged") / converged,
+            "accuracy": runs and total("accuracy", "runs") / runs,
+        }
+
+    def in_doubt(self, run: RunRow) -> list[int]:
+        """The outputs that need a verdict: this run's, and the first whose best runs fell short."""
+        short = (row for row in (run, *self.best) if row.outcome is not Outcome.CONVERGED)
+        return list(dict.fromkeys(map(self.output_of, short)))[:_MOST_VERDICTS]
+
+    def answers(self, run: RunRow) -> Answers | None:
+        if not (dataset := self.dataset):
+            return None
+        with suppress(UnknownPlugin, PluginError):
+            neuron = Neurons([run.activation], np.array([run.weights]), np.array([run.bias]))
+            sums, fires = (part[:, 0] for part in neuron.respond(dataset.inputs))
+            output, held = self.output_of(run), held_out_rows(dataset, self.settings)
+            wrong = np.flatnonzero((fires != dataset.targets[:, output]) & dataset.cares[:, output])
+            shown = range(len(sums)) if len(sums) <= MOST_ROWS else wrong[:MOST_ROWS]
+            entries = ((int(at), sums[at], bool(fires[at]), bool(held[at])) for at in shown)
+            return Answers(rows_of(dataset, output, entries), len(wrong), len(sums))
+        return None
+
+
+def report_on(backend: Direct, job: JobInfo) -> Report:
+    return _final_report(backend, job.id, job.ended_at) if job.ended_at else Report(backend, job)
+
+
+@lru_cache(maxsize=8)
+def _final_report(backend: Direct, job_id: int, _ended_at: object) -> Report:
+    """A retry changes the results, and with them the time of the end."""
+    return Report(backend, backend.info(job_id))
+
+
+def quick_verdict(backend: Direct, job_id: int, output: int) -> Verdict:
+    """A verdict on the rows that a training job trains on, under a short time limit."""
+    with _solving:
+        return _verdict(backend, job_id, output)
+
+
+@lru_cache(maxsize=256)
+def _verdict(backend: Direct, job_id: int, output: int) -> Verdict:
+    from gatelearn_core.proofs.analysis import iter_verdicts  # HiGHS is slow to import
+
+    source = backend.source(job_id)
+    dataset = source.dataset()
+    cares = dataset.cares & ~held_out_rows(dataset, Settings(**source.settings()))[:, None]
+    trained = Dataset.assembled(dataset.schema, dataset.inputs, dataset.targets, cares)
+    options = AnalysisOptions(time_limit=VERDICT_SECONDS, trials=0)
+    return next(iter_verdicts(trained, options, outputs=[output]))[1]

@@ -1,0 +1,96 @@
+"""What the routes work with: the backend, and the requests that wait on it."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import Depends, Path, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BeforeValidator
+
+from gatelearn.direct import Bell, Direct, Queued
+from gatelearn.job import Job
+from gatelearn_core.errors import ServiceError
+from gatelearn_core.jobs import JobInfo, job_number
+from gatelearn_store import upgrades
+from gatelearn_store.database import Database
+from gatelearn_workers.addresses import Addresses
+from gatelearn_workers.broker import Broker
+from gatelearn_workers.process_pool import ProcessPool
+from gatelearn_workers.worker import wait_for
+
+
+class Pooled(Direct):
+    """Child processes do the work, so that a job that crashes cannot take the server along."""
+
+    def __init__(self, database: Database, slots: int) -> None:
+        super().__init__(database)
+        self._slots = slots
+        self._bell = self._new_bell()  # at once: jobs may be left from the last time
+
+    def _new_bell(self) -> Bell:
+        return ProcessPool(self.database, self._slots)
+
+
+class Service:
+    def __init__(self, addresses: Addresses, concurrency: int) -> None:
+        database, url = Database(addresses.url), addresses.broker
+        self._broker = Broker(url) if url else None
+        wait_for(database)
+        self.backend = Queued(database, url) if url else Pooled(database, concurrency)
+        self._waiters: set[asyncio.Event] = set()
+        self._stopping = False
+
+    def job(self, job_id: int) -> Job:
+        return Job(self.backend, self.backend.info(job_id))
+
+    async def wait(self, job_id: int, seconds: float) -> JobInfo:
+        """The job when it has ended, or after so many seconds. Waiting takes no thread."""
+        loop, woken = asyncio.get_running_loop(), asyncio.Event()
+        deadline = loop.time() + seconds
+        self._waiters.add(woken)
+        try:
+            with self.backend.watching(job_id, lambda: loop.call_soon_threadsafe(woken.set)):
+                while True:
+                    job = await run_in_threadpool(self.backend.info, job_id)
+                    if job.state.has_ended or self._stopping or loop.time() >= deadline:
+                        return job
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(woken.wait(), deadline - loop.time())
+                    woken.clear()
+        finally:
+            self._waiters.discard(woken)
+
+    def dismiss_waiters(self) -> None:
+        """Answer those who wait with their jobs as they stand."""
+        self._stopping = True
+        for woken in self._waiters:
+            woken.set()
+
+    def readiness(self) -> dict[str, bool]:
+        """Whether the database and, if there is one, the broker answer."""
+        answers = {"database": False} | ({"broker": False} if self._broker else {})
+        with suppress(ServiceError):
+            upgrades.require_current(self.backend.database)
+            answers["database"] = True
+        if self._broker:
+            with suppress(ServiceError):
+                self._broker.backlog()
+                answers["broker"] = True
+        return answers
+
+    def close(self) -> None:
+        self.backend.close()
+        if self._broker:
+            self._broker.close()
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+TheService = Annotated[Service, Depends(_service)]
+JobId = Annotated[int, Path(alias="id", description="The job's id."), BeforeValidator(job_number)]
