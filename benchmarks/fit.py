@@ -1,13 +1,14 @@
 """One fit and in-memory sweeps, beside scikit-learn and mlpack.
 
-Everything runs on one core. Labels are random (XOR for 4 x 2), so nobody can stop early, and the
-benchmark asserts that gatelearn used every epoch. Our time includes building the Dataset and
+Everything runs on one core. "Noisy" labels follow a linear rule with one in ten flipped. "Random"
+labels are coin flips, the worst case, since the CPU cannot guess which rows are wrong. 4 x 2 is
+XOR. So nobody can stop early, and the benchmark asserts that gatelearn used every epoch.
+ Our time includes building the Dataset and
 recording the history. Each peer gets the same array, and converts it if it must.
 """
 
 from __future__ import annotations
 
-import math
 import statistics
 import warnings
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ import gatelearn
 from benchmarks.timing import Result, best_of, one_core
 
 PLAIN = {"shuffle": False, "standardize": False, "keep": "last"}
+
+FLIPPED = {"noisy": 0.1, "random": 0.5}
 
 # rows, inputs, type, epochs
 SHAPES = [
@@ -40,8 +43,8 @@ SHAPES = [
 ]
 
 
-def noise(rows: int, width: int, dtype: str) -> tuple[Any, Any]:
-    """Inputs, and labels that have nothing to do with them."""
+def noise(rows: int, width: int, dtype: str, flipped: float = 0.5) -> tuple[Any, Any]:
+    """Inputs, and the labels of a linear rule with some share flipped."""
     if (rows, width) == (4, 2):
         return gatelearn.load("xor").inputs.astype(dtype), np.array([0, 1, 1, 0])
     generator = np.random.default_rng(rows)
@@ -49,7 +52,8 @@ def noise(rows: int, width: int, dtype: str) -> tuple[Any, Any]:
         inputs = generator.integers(0, 2 if width < 20 else 256, (rows, width), dtype=np.uint8)
     else:
         inputs = generator.standard_normal((rows, width), dtype=dtype)
-    return inputs, generator.integers(0, 2, rows)
+    sums = np.einsum("ij,j->i", inputs, generator.standard_normal(width))
+    return inputs, ((sums > np.median(sums)) ^ (generator.random(rows) < flipped)).astype(int)
 
 
 def fit_all_epochs(inputs: Any, labels: Any, epochs: int, **settings: Any) -> Any:
@@ -62,8 +66,8 @@ def fit_all_epochs(inputs: Any, labels: Any, epochs: int, **settings: Any) -> An
     return ours
 
 
-def one_fit(rows: int, width: int, dtype: str, epochs: int) -> Result:
-    inputs, labels = noise(rows, width, dtype)
+def one_fit(rows: int, width: int, dtype: str, epochs: int, kind: str) -> Result:
+    inputs, labels = noise(rows, width, dtype, FLIPPED[kind])
     ours, scikit, other = best_of(
         fit_all_epochs(inputs, labels, epochs, **PLAIN),
         lambda: Perceptron(tol=None, max_iter=epochs, shuffle=False, eta0=0.1).fit(inputs, labels),
@@ -71,13 +75,16 @@ def one_fit(rows: int, width: int, dtype: str, epochs: int) -> Result:
         repeats=max(3, min(200, 10**8 // (rows * width * epochs))),
     )
     peer = "scikit-learn" if scikit < other else "mlpack"
-    work = f"one fit, {rows:,} x {width} {dtype}, {epochs:,} epochs"
+    work = f"one fit, {rows:,} x {width} {dtype}, {epochs:,} epochs, {kind}"
     return Result(work, peer, min(scikit, other), ours, 2.5)
 
 
-def pipelines(rows: int, width: int, epochs: int) -> Iterator[Result]:
-    """Our defaults (standardize, shuffle, keep best) beside StandardScaler and a classifier."""
-    inputs, labels = noise(rows, width, "float64")
+def pipelines(rows: int, width: int, epochs: int, kind: str) -> Iterator[Result]:
+    """Our defaults (standardize, shuffle, keep best) beside StandardScaler and a classifier.
+
+    softsign is the example plugin's.
+    """
+    inputs, labels = noise(rows, width, "float64", FLIPPED[kind])
     fixed = {"penalty": None, "learning_rate": "constant", "tol": None, "max_iter": epochs}
     peers = {
         "step": Perceptron(tol=None, max_iter=epochs),
@@ -90,8 +97,7 @@ def pipelines(rows: int, width: int, epochs: int) -> Iterator[Result]:
             fit_all_epochs(inputs, labels, epochs, activation=activation),
             lambda pipeline=pipeline: pipeline.fit(inputs, labels),
         )
-        name = "the example plugin's softsign" if activation == "softsign" else activation
-        work = f"defaults with {name}, {rows:,} x {width}, {epochs} epochs"
+        work = f"defaults, {activation}, {rows:,} x {width}, {epochs:,} epochs, {kind}"
         yield Result(work, "scikit-learn pipeline", theirs, ours, 2)
 
 
@@ -113,9 +119,9 @@ def many_small_runs(runs: int = 200_000, peer_runs: int = 5000) -> Result:
     return Result(work, "a loop over mlpack", theirs * runs / peer_runs, ours, 20)
 
 
-def many_large_runs(runs: int = 64, peer_runs: int = 8, epochs: int = 3) -> Result:
+def many_large_runs(kind: str, runs: int = 64, peer_runs: int = 8, epochs: int = 5) -> Result:
     """scikit-learn's time is that of 8 fits, scaled up."""
-    inputs, labels = noise(60_000, 784, "float64")
+    inputs, labels = noise(60_000, 784, "float64", FLIPPED[kind])
 
     def loop() -> None:
         for _ in range(peer_runs):
@@ -123,23 +129,21 @@ def many_large_runs(runs: int = 64, peer_runs: int = 8, epochs: int = 3) -> Resu
 
     sweep = fit_all_epochs(inputs, labels, epochs, seed=range(runs), **PLAIN)
     ours, theirs = best_of(sweep, loop, repeats=2)
-    work = f"{runs} runs on 60,000 x 784 float64, {epochs} epochs"
+    work = f"{runs} runs on 60,000 x 784 float64, {epochs} epochs, {kind}"
     return Result(work, f"{runs} scikit-learn fits", theirs * runs / peer_runs, ours, 8)
+
+
+def with_labels(kind: str) -> Iterator[Result]:
+    fits = [one_fit(*shape, kind) for shape in SHAPES]
+    yield from fits
+    theirs = statistics.geometric_mean(fit.peer_seconds for fit in fits)
+    ours = statistics.geometric_mean(fit.our_seconds for fit in fits)
+    yield Result(f"one fit, geometric mean of the above, {kind}", "the faster", theirs, ours, 4)
+    for shape in ((569, 30, 200), (5000, 8, 100), (100_000, 100, 10)):
+        yield from pipelines(*shape, kind)
+    yield many_large_runs(kind)
 
 
 def measure() -> list[Result]:
     with one_core(), warnings.catch_warnings(action="ignore"):
-        fits = [one_fit(*shape) for shape in SHAPES]
-        theirs, ours = (
-            math.exp(statistics.fmean(map(math.log, seconds)))
-            for seconds in zip(*[(fit.peer_seconds, fit.our_seconds) for fit in fits], strict=True)
-        )
-        return [
-            *fits,
-            Result("one fit, geometric mean of the above", "the faster", theirs, ours, 4),
-            *pipelines(569, 30, 200),
-            *pipelines(5000, 8, 100),
-            *pipelines(100_000, 100, 10),
-            many_small_runs(),
-            many_large_runs(),
-        ]
+        return [*with_labels("noisy"), *with_labels("random"), many_small_runs()]

@@ -173,9 +173,9 @@ class Model:
 
     @cached_property
     def _neurons(self) -> Neurons:
-        from gatelearn_core.training.neurons import Neurons  # numba is slow to import
+        from gatelearn_core.training.neurons import Neurons  # LLVM is slow to import
 
-        return Neurons(self.activations, self.weights.copy(), self.bias.copy())
+        return Neurons(self.activations, self.weights, self.bias)
 
     @cached_property
     def _takes_numbers(self) -> bool:

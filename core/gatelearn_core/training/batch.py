@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gatelearn_core import registry
 from gatelearn_core.training import layout
 from gatelearn_core.training.batching import Span, block_size, group_size
-from gatelearn_core.training.kernels import address, kernel, raised_by
+from gatelearn_core.training.kernels import address, aligned_zeros, kernel, raised_by
 from gatelearn_core.training.plan import Floats, Plan
 
 MOST_EPOCHS_IN_A_SLICE = 250_000
@@ -45,12 +45,8 @@ class Batch:
         if checkpoint:
             _, self.group, self.cursor = _CHECKPOINT_HEADER.unpack_from(checkpoint)
 
-        # Vectors start on cache lines: loads that straddle two cost twice as much.
         self._stride = plan.padded + 8
-        size = self.group * 3 * self._stride
-        spare = np.zeros(size + 8)
-        start = -address(spare) % 64 // 8
-        self._live = spare[start : start + size]
+        self._live = aligned_zeros(self.group * 3 * self._stride)
         if checkpoint:
             self._restore(checkpoint)
 
@@ -92,7 +88,7 @@ class Batch:
         records = np.empty(capacity, layout.EPOCH)
         snapshots = np.empty((capacity, width + 1)) if plan.record_weights else None
         order = np.zeros(plan.rows, np.uint32) if plan.shuffle else None
-        tallies = np.empty(self.group, layout.TALLY)
+        tallies = np.zeros(self.group, layout.TALLY)
         start, vector_bytes = address(plan.vectors), plan.vectors.strides[0]
         written = self._train(
             layout.Training(
@@ -110,7 +106,7 @@ class Batch:
                 learn_bias=settings.learn_bias,
                 shuffle=plan.shuffle,
                 keep_best=settings.keep == "best",
-                block=block_size(plan.dataset),
+                block=block_size(plan.dataset, self.group),
                 runs=address(self.runs),
                 kept=address(self.kept),
                 run_count=self.span.size,

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from gatelearn_core.dataset import Dataset
 from gatelearn_core.settings import Settings
 
-CACHE_BYTES = 512 * 1024  # rows that stay in one core's cache beside the weights
+BLOCK_BYTES = 28 * 1024  # rows that stay in the first-level cache beside one run's weights
+CACHE_BYTES = 4 * 1024**2  # a dataset of this size stays in some cache anyway
 BATCH_SECONDS = 0.5
 MOST_RUNS_IN_A_BATCH = 10_000
 MOST_WEIGHTS_IN_A_BATCH = 1_000_000
@@ -64,12 +65,13 @@ def batches(dataset: Dataset, settings: Settings) -> list[Span]:
 
 def group_size(dataset: Dataset, shuffled: bool) -> int:
     """How many runs go through their epochs together, so that a row is fetched once for all."""
-    if shuffled or dataset.inputs.nbytes <= 8 * CACHE_BYTES:
+    if shuffled or dataset.inputs.nbytes <= CACHE_BYTES:
         return 1
     # A slice ends between epochs, so a group's epoch must stay short.
     return max(1, min(64, int(BATCH_SECONDS / epoch_seconds(dataset))))
 
 
-def block_size(dataset: Dataset) -> int:
+def block_size(dataset: Dataset, group: int) -> int:
     """How many rows a group visits before it moves on."""
-    return max(1, min(1024, int(__import__("os").environ.get("BLK",CACHE_BYTES)) // int(dataset.inputs.strides[0] or 1)))
+    row_bytes = int(dataset.inputs.shape[1]) * dataset.inputs.itemsize
+    return 1024 if group == 1 else max(1, min(1024, BLOCK_BYTES // row_bytes))

@@ -21,6 +21,8 @@ from gatelearn_core.training.layout import INPUT_TYPES, Response, Survey, Traini
 Kernel = Callable[[tuple[Any, ...]], int]
 
 _compiling = threading.Lock()
+_word_at = ctypes.c_size_t.from_address
+_HEADER_BYTES = object.__basicsize__
 
 
 @cache
@@ -60,11 +62,16 @@ def compile_every_kernel(activation: str) -> None:
 
 def address(array: NDArray[Any] | None) -> int:
     """Where a contiguous array starts. The caller keeps the array alive."""
-    if array is None:
-        return 0
-    if array.flags.writeable and array.size:  # three times as quick as the general way
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
-    return array.ctypes.data
+    # numpy's C API fixes `data` as the first field after the object's header. Going through
+    # `array.ctypes` for every argument would cost a quarter of a small fit.
+    return 0 if array is None else _word_at(id(array) + _HEADER_BYTES).value
+
+
+def aligned_zeros(size: int) -> NDArray[np.float64]:
+    """Zeros that start on a cache line: a load that straddles two costs twice as much."""
+    spare = np.zeros(size + 8)
+    start = -address(spare) % 64 // 8
+    return spare[start : start + size]
 
 
 def raised_by(activation: str, z: float) -> PluginError:

@@ -27,6 +27,7 @@ TALLY = np.dtype(
         ("rows", "i8"),
         ("errors", "i8"),
         ("loss", "f8"),
+        ("erratic", "i8"),  # whether to step on every row, which changes speed and nothing else
         ("wrong", "i8"),
         ("held_wrong", "i8"),
         ("most_wrong", "i8"),  # scoring stops beyond this: the weights will not be kept
@@ -54,6 +55,11 @@ Inputs = Annotated[Any, INPUT]
 Floats = Annotated[Any, np.dtype("f8")]
 Bytes = Annotated[Any, np.dtype("u1")]
 Control = Annotated[Any, CONTROL]
+
+
+def padded(width: int) -> int:
+    """The kernels read weights sixteen at a time, so zeros must follow the last."""
+    return (width + 15) & -16
 
 
 class Training(NamedTuple):
@@ -107,7 +113,9 @@ class Response(NamedTuple):
     inputs: Inputs  # rows x width
     rows: int
     width: int
-    vectors: Floats  # outputs x (width + 1)
+    weights: Floats  # outputs x stride, padded with zeros
+    stride: int
+    biases: Floats
     outputs: int
     midpoint: float
     sums: Floats  # rows x outputs

@@ -61,7 +61,7 @@ def _machine_code(ir: str, entry: str) -> tuple[bytes, bool]:
         elif not symbol.is_declaration and not symbol.name.startswith("llvm."):
             symbol.linkage = "internal"
     machine = _target_machine()
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     passes.getModulePassManager().run(module, passes)
     stands_alone = "numba.dynamic.globals" not in ir and all(
         symbol.name.startswith("llvm.") or symbol.name in _C_MATH

@@ -15,7 +15,7 @@ from gatelearn_core.settings import Settings
 from gatelearn_core.training.admission import count_runs
 from gatelearn_core.training.holdout import held_out_rows
 from gatelearn_core.training.kernels import address, kernel
-from gatelearn_core.training.layout import DONT_CARE, HELD_FALSE, HELD_TRUE, TRUE, Survey
+from gatelearn_core.training.layout import DONT_CARE, HELD_FALSE, HELD_TRUE, TRUE, Survey, padded
 
 Floats = NDArray[np.float64]
 
@@ -42,7 +42,7 @@ class Plan:
         self.seeds = (
             np.arange(len(seeds)) + seeds[0] if isinstance(seeds, range) else np.array(seeds)
         ).astype(np.int64, copy=False)
-        self.padded = (self.width + 15) & -16
+        self.padded = padded(self.width)
         self.vectors = np.zeros((3, self.padded + 8))  # the start, the centre and the scale
         self.vectors[0, : self.width] = np.nan if settings.weights is None else settings.weights
         self.vectors[0, self.width] = np.nan if settings.bias is None else settings.bias
@@ -71,6 +71,9 @@ class Plan:
     @cached_property
     def row_counts(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """For each output, how many rows it trains on and how many are held out."""
+        if not (self.settings.holdout or self.dataset.has_dont_cares):
+            held = np.zeros(len(self.marks), np.int64)
+            return held + self.rows, held
         trained = np.count_nonzero(self.marks <= TRUE, axis=1)
         return trained, np.count_nonzero(self.marks <= HELD_TRUE, axis=1) - trained
 

@@ -30,7 +30,7 @@ def draw_start(work: Training, seed: int, vector: Pointer) -> None:
             value = value / work.scale[at] if at < work.width else value + shift
         if at < work.width:
             shift += value * work.scale[at] * work.centre[at]
-        vector[at if at < work.width else work.bias_at] = value
+        vector[at if at < work.width else work.bias_at] = value + 0.0  # never -0.0
 
 
 @inlined

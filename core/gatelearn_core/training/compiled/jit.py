@@ -8,6 +8,7 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba's pointers, records and lanes have no Python types.
+Lanes = Any
 Pointer = Any
 Record = Any
 

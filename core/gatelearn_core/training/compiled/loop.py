@@ -96,6 +96,8 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
     epoch = record(work.history, written)
     epoch.run, epoch.errors = first + slot, tally.errors
     epoch.loss = tally.loss / max(tally.rows, 1)
+    # The CPU cannot guess errors that are frequent and never repeat their pattern.
+    tally.erratic = work.width <= 16 and 3 * tally.errors > tally.rows and (work.shuffle or tally.rows > 500)
     if work.record_weights:
         copy_out(work, vector, skip(work.snapshots, written * (work.width + 1)))
 

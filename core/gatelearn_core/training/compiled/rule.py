@@ -3,8 +3,16 @@
 from collections.abc import Callable
 
 from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
+from gatelearn_core.training.compiled.lanes import LANES, load, repeat, store
 from gatelearn_core.training.compiled.pointers import skip
-from gatelearn_core.training.compiled.vectors import add_row, copy_out, dot
+from gatelearn_core.training.compiled.vectors import (
+    add_to_head,
+    dot,
+    head_size,
+    raw_dot,
+    rows_ahead,
+    tail_of,
+)
 from gatelearn_core.training.layout import DONT_CARE, TRUE, Response, Training
 
 # Takes z, and the control record in which to report that the plugin raised.
@@ -21,54 +29,57 @@ def learn(
     start: int,
     stop: int,
 ) -> None:
-    """Meet rows `start` to `stop` of the epoch's order, one after another."""
-    marks, width = skip(work.marks, run.output * work.rows), work.width
-    scaling, midpoint = (work.standardize, work.centre, work.scale), (work.low + work.high) / 2
-    rate, bias, ahead = run.learning_rate, vector[work.bias_at], rows_ahead(width)
-    met, errors, loss, overflow = tally.rows, tally.errors, tally.loss, 0.0
-    for turn in range(start, stop):
-        index, upcoming = turn, turn + ahead
-        if work.shuffle:
-            index, upcoming = work.order[turn], work.order[min(upcoming, work.rows - 1)]
-        if marks[index] > TRUE:
-            continue
-        row, truth = skip(work.inputs, index * width), marks[index] == TRUE
-        target = work.high if truth else work.low
+    """Meet rows `start` to `stop` of the epoch's order, one after another.
 
-        z = dot(vector, row, width, scaling, skip(work.inputs, upcoming * width)) + bias
+    `w` and `x` are the tails of the weights and the row: for up to 16 inputs, all there is.
+    """
+    width, marks = work.width, skip(work.marks, run.output * work.rows)
+    scaling, midpoint = (work.standardize, work.centre, work.scale), (work.low + work.high) / 2
+    w, b, rate = load(vector, head_size(width), LANES), vector[work.bias_at], run.learning_rate
+    met, errors, loss, erratic = tally.rows, tally.errors, tally.loss, tally.erratic
+    overflow = 0.0
+    # Each row is loaded a turn early: after a mispredicted branch it is already there.
+    next_x = tail_of(row_at(work, start), width, scaling)
+    for turn in range(start, stop):
+        x, next_x = next_x, tail_of(row_at(work, turn + 1), width, scaling)
+        row, mark = row_at(work, turn), marks[index_at(work, turn)]
+        if mark > TRUE:
+            continue
+        target = work.high if mark == TRUE else work.low
+
+        z = dot(w * x, vector, row, width, scaling, row_at(work, turn + rows_ahead(width))) + b
         output = activate(z, work.control)
-        if output != target:
+        if erratic or output != target:  # a step of zero changes no bit, and needs no guess
             error = target - output
             step = rate * error
-            add_row(vector, step, row, width, scaling)
+            w = w + repeat(step) * x
+            add_to_head(vector, repeat(step), row, width, scaling)
             if work.learn_bias:
-                bias += step
-            errors += (output > midpoint) != truth
+                b += step
+            errors += (output > midpoint) != (mark == TRUE)
             loss += error * error
 
         overflow += z - z  # NaN once a sum is not finite, which a step function would hide
         if work.trace:
             line = skip(work.steps, (run.epochs * work.rows + met) * (width + 5))
-            vector[work.bias_at] = bias
-            copy_out(work, vector, skip(line, 4))
-            line[0], line[1], line[2], line[3] = index, z, output, target - output
+            line[0], line[1], line[2], line[3] = index_at(work, turn), z, output, target - output
+            store(line, 4, width, w)
+            line[width + 4] = b
         met += 1
-    vector[work.bias_at] = bias
+    store(vector, head_size(width), LANES, w)
+    vector[work.bias_at] = b
     tally.rows, tally.errors, tally.loss = met, errors, loss + overflow
 
 
 @inlined
-def rows_ahead(width: int) -> int:
-    """How far ahead to fetch a row, for it to arrive from memory in time."""
-    return 16 if width < 64 else 6 if width < 256 else 2
+def index_at(work: Training, turn: int) -> int:
+    turn = min(turn, work.rows - 1)
+    return int(work.order[turn]) if work.shuffle else turn
 
 
 @inlined
-def raw_sum(work: Training | Response, weights: Pointer, bias: float, index: int) -> float:
-    """w·x + b on a row as the user gave it."""
-    row, width = skip(work.inputs, index * work.width), work.width
-    upcoming = skip(row, rows_ahead(width) * width)
-    return float(dot(weights, row, width, (False, weights, weights), upcoming) + bias)
+def row_at(work: Training, turn: int) -> Pointer:
+    return skip(work.inputs, index_at(work, turn) * work.width)
 
 
 @inlined
@@ -89,8 +100,8 @@ def score(
             break
         mark = marks[index]
         if mark != DONT_CARE:
-            fires = activate(raw_sum(work, vector, vector[work.bias_at], index), work.control) > midpoint
-            missed = fires != (mark & 1)
+            z = raw_dot(vector, skip(work.inputs, index * work.width), work.width)
+            missed = (activate(z + vector[work.bias_at], work.control) > midpoint) != (mark & 1)
             wrong += missed & (mark <= TRUE)
             held_wrong += missed & (mark > TRUE)
     tally.wrong, tally.held_wrong = wrong, held_wrong
@@ -99,10 +110,14 @@ def score(
 @inlined
 def respond(work: Response, activate: Activate) -> int:
     """Every neuron's sum for every row, and whether it fires."""
-    for index in range(work.rows):
+    stop = 0
+    while stop < work.rows:  # a few rows at a time, which stay in the cache for all outputs
+        start, stop = stop, min(stop + 1 + 2048 // work.width, work.rows)
         for output in range(work.outputs):
-            vector = skip(work.vectors, output * (work.width + 1))
-            z = raw_sum(work, vector, vector[work.width], index)
-            work.sums[index * work.outputs + output] = z
-            work.fires[index * work.outputs + output] = activate(z, work.control) > work.midpoint
+            weights = skip(work.weights, output * work.stride)
+            for index in range(start, stop):
+                z = raw_dot(weights, skip(work.inputs, index * work.width), work.width)
+                z += work.biases[output]
+                at = index * work.outputs + output
+                work.sums[at], work.fires[at] = z, activate(z, work.control) > work.midpoint
     return work.rows

@@ -1,9 +1,12 @@
-"""Arithmetic on one vector and one row, sixteen inputs at a time."""
+"""Arithmetic on one vector and one row, sixteen inputs at a time.
+
+The last 1 to 16 inputs are the tail, which can stay in registers. Those before are the head.
+"""
 
 import math
 from typing import Any
 
-from gatelearn_core.training.compiled.jit import Pointer, inlined
+from gatelearn_core.training.compiled.jit import Lanes, Pointer, inlined
 from gatelearn_core.training.compiled.lanes import LANES, load, repeat, store, total, total_in_order
 from gatelearn_core.training.compiled.pointers import prefetch, skip
 from gatelearn_core.training.layout import Training
@@ -20,31 +23,53 @@ def inputs_at(row: Pointer, at: int, count: int, scaling: Scaling) -> Any:
 
 
 @inlined
-def dot(weights: Pointer, row: Pointer, width: int, scaling: Scaling, upcoming: Pointer) -> Any:
-    """w·x. Under 16 inputs it is summed from left to right, as on paper.
+def head_size(width: int) -> int:
+    return (width - 1) & -LANES
+
+
+@inlined
+def tail_of(row: Pointer, width: int, scaling: Scaling) -> Lanes:
+    return inputs_at(row, head_size(width), width - head_size(width), scaling)
+
+
+@inlined
+def dot(
+    tails: Lanes, weights: Pointer, row: Pointer, width: int, scaling: Scaling, upcoming: Pointer
+) -> Any:
+    """w·x, given the products of the tails. Under 16 inputs it is summed as on paper.
 
     Meanwhile the `upcoming` row is fetched from memory.
     """
-    last = (width - 1) & -LANES
-    prefetch(skip(upcoming, last))
-    sums = load(weights, last, width - last) * inputs_at(row, last, width - last, scaling)
+    prefetch(skip(upcoming, head_size(width)))
     if width < LANES:
-        return total_in_order(sums, width)
-    for at in range(0, last, LANES):
+        return total_in_order(tails, width)
+    sums = tails
+    for at in range(0, head_size(width), LANES):
         prefetch(skip(upcoming, at))
         sums = sums + load(weights, at, LANES) * inputs_at(row, at, LANES, scaling)
     return total(sums)
 
 
 @inlined
-def add_row(weights: Pointer, step: float, row: Pointer, width: int, scaling: Scaling) -> None:
-    """w += step * x, in live weights."""
-    last, steps = (width - 1) & -LANES, repeat(step)
-    for at in range(0, last, LANES):
+def raw_dot(weights: Pointer, row: Pointer, width: int) -> Any:
+    """w·x on a row as the user gave it."""
+    as_given = (False, weights, weights)
+    tails = load(weights, head_size(width), LANES) * tail_of(row, width, as_given)
+    return dot(tails, weights, row, width, as_given, skip(row, rows_ahead(width) * width))
+
+
+@inlined
+def rows_ahead(width: int) -> int:
+    """How far ahead to fetch a row, for it to arrive from memory in time."""
+    return 16 if width < 64 else 6 if width < 256 else 3
+
+
+@inlined
+def add_to_head(weights: Pointer, steps: Lanes, row: Pointer, width: int, scaling: Scaling) -> None:
+    """w += step * x."""
+    for at in range(0, head_size(width), LANES):
         change = steps * inputs_at(row, at, LANES, scaling)
         store(weights, at, LANES, load(weights, at, LANES) + change)
-    change = steps * inputs_at(row, last, width - last, scaling)
-    store(weights, last, LANES, load(weights, last, LANES) + change)
 
 
 @inlined
