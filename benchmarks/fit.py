@@ -72,7 +72,7 @@ def one_fit(rows: int, width: int, dtype: str, epochs: int, kind: str) -> Result
         fit_all_epochs(inputs, labels, epochs, **PLAIN),
         lambda: Perceptron(tol=None, max_iter=epochs, shuffle=False, eta0=0.1).fit(inputs, labels),
         lambda: mlpack.perceptron(training=inputs, labels=labels, max_iterations=epochs),
-        repeats=max(3, min(200, 10**8 // (rows * width * epochs))),
+        calls=max(1, min(50, 10**7 // (rows * width * epochs))),
     )
     peer = "scikit-learn" if scikit < other else "mlpack"
     work = f"one fit, {rows:,} x {width} {dtype}, {epochs:,} epochs, {kind}"

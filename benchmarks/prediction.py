@@ -7,7 +7,7 @@ gatelearn with one BLAS pass over the same array, which is the speed of memory.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,10 +40,6 @@ def one_pass(rows: Any) -> object:
     return cells @ cells
 
 
-def repeated(predict: Callable[[Any], object], rows: Any, calls: int) -> Callable[[], object]:
-    return lambda: [predict(rows) for _ in range(calls)]
-
-
 def measure() -> list[Result]:
     random = np.random.default_rng(0)
     results = []
@@ -55,8 +51,7 @@ def measure() -> list[Result]:
         calls = 500 if count <= 1000 else 1
         works = (peer.predict, model.predict, one_pass)
         with one_core():
-            seconds = best_of(*(repeated(work, rows, calls) for work in works))
-        theirs, ours, memory = (each / calls for each in seconds)
+            theirs, ours, memory = best_of(*(partial(work, rows) for work in works), calls=calls)
         work = f"predict {count:,} x {width}, {classes} classes{', a pandas frame' * framed}"
         results.append(Result(work, "scikit-learn", theirs, ours, 2))
         if calls == 1:

@@ -27,17 +27,21 @@ class Result:
         return self.peer_seconds / self.our_seconds
 
 
-def seconds_of(function: Callable[[], object]) -> float:
+def seconds_of(function: Callable[[], object], calls: int = 1) -> float:
     started = time.perf_counter()
-    function()
-    return time.perf_counter() - started
+    for _ in range(calls):
+        function()
+    return (time.perf_counter() - started) / calls
 
 
-def best_of(*functions: Callable[[], object], repeats: int = 5) -> list[float]:
-    """Each function's least time. They take turns, so a noisy moment harms them alike."""
+def best_of(*functions: Callable[[], object], repeats: int = 5, calls: int = 1) -> list[float]:
+    """Each function's least time for a call, over turns of so many `calls`.
+
+    The functions take turns, so a noisy moment harms them alike.
+    """
     best = [math.inf] * len(functions)
     for _ in range(repeats):
-        best = [min(least, seconds_of(each)) for least, each in zip(best, functions, strict=True)]
+        best = [min(least, seconds_of(each, calls)) for least, each in zip(best, functions, strict=True)]
     return best
 
 

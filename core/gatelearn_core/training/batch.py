@@ -77,8 +77,11 @@ class Batch:
         """Make `advance` return at the end of the epoch."""
         self.control["stop"] = 1
 
-    def advance(self, most_epochs: int, steps: Floats | None = None) -> Epochs:
-        """Train until the runs end, `stop` is called, or about `most_epochs` epochs are done."""
+    def advance(self, most_epochs: int, *, to_store: bool = False, steps: Floats | None = None) -> Epochs:
+        """Train until the runs end, `stop` is called, or about `most_epochs` epochs are done.
+
+        With `to_store`, unfinished runs are left with weights and an accuracy that can be shown.
+        """
         plan, settings, width = self.plan, self.plan.settings, self.plan.width
         activation, rates = registry.activation(self.activation), plan.rates(self.activation)
         capacity = min(most_epochs, MOST_EPOCHS_IN_A_SLICE, self.span.size * settings.epochs)
@@ -125,6 +128,7 @@ class Batch:
                 snapshots=address(snapshots),
                 record_weights=plan.record_weights,
                 capacity=capacity,
+                score_at_pause=to_store,
                 steps=address(steps),
                 trace=steps is not None,
                 control=address(self.control),

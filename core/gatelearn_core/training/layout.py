@@ -102,6 +102,7 @@ class Training(NamedTuple):
     snapshots: Floats  # capacity vectors, when recording weights
     record_weights: int
     capacity: int
+    score_at_pause: int  # bring `kept` up to date before returning unfinished
     steps: Floats  # when tracing, for each row met: its index, sum, output, error and a vector
     trace: int
     control: Control

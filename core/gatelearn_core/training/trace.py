@@ -48,7 +48,7 @@ def trace(dataset: Dataset, settings: Settings) -> list[Step]:
     plan = Plan(dataset, settings)
     epochs = min(settings.epochs, MOST_STEPS // plan.rows)
     lines = np.full((epochs, plan.rows, plan.width + 5), -1.0)
-    Batch(plan, Span(0, 0, 1)).advance(epochs, lines)
+    Batch(plan, Span(0, 0, 1)).advance(epochs, steps=lines)
     centre, scale = plan.scaling
     inputs = ((dataset.inputs - centre) * scale).tolist()
     return [

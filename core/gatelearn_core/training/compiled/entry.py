@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, get_args
 
+import llvmlite.binding
 import numba
 import numpy as np
 from numba import types
@@ -23,6 +24,7 @@ def compile_to_ir(
     layout: type, dtype: np.dtype[Any], function: Callable[[float], float] | None
 ) -> tuple[str, str]:
     """The IR, and the name of its C function, which takes the address of a `layout`."""
+    llvmlite.binding.initialize_native_asmparser()  # for keep_branch
     kernel = _KERNELS[layout]
     activate = _guarded(function) if function else None
     fields = [_field_type(annotation, dtype) for annotation in layout.__annotations__.values()]

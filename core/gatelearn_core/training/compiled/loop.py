@@ -103,7 +103,7 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
 
     if work.keep_best:
         tally.most_wrong = run.wrong
-    elif pausing or run.epochs == work.budget:
+    elif (pausing and work.score_at_pause) or run.epochs == work.budget:
         tally.most_wrong = work.rows
     elif tally.errors == 0:
         tally.most_wrong = 0

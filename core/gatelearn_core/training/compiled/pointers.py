@@ -1,4 +1,4 @@
-"""Bare pointers. Slicing an array would cost a reference count for each row."""
+"""Bare pointers and hints to the CPU. Slicing an array would cost a reference count a row."""
 
 from typing import Any
 
@@ -38,3 +38,13 @@ def prefetch(_: Any, pointer: Any) -> Any:
             builder.call(hint, operands)  # to read, to keep, as data
 
     return types.void(pointer), emit
+
+
+@intrinsic
+def keep_branch(_: Any) -> Any:
+    """No instruction. It stops the compiler from turning its branch into arithmetic."""
+
+    def emit(_: Any, builder: Any, __: Any, ___: Any) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.void(), emit

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
 from gatelearn_core.training.compiled.lanes import LANES, load, repeat, store
-from gatelearn_core.training.compiled.pointers import skip
+from gatelearn_core.training.compiled.pointers import keep_branch, skip
 from gatelearn_core.training.compiled.vectors import (
     add_to_head,
     dot,
@@ -45,12 +45,15 @@ def learn(
         row, mark = row_at(work, turn), marks[index_at(work, turn)]
         if mark > TRUE:
             continue
-        target = work.high if mark == TRUE else work.low
+        target, opposite = (work.high, work.low) if mark == TRUE else (work.low, work.high)
 
         z = dot(w * x, vector, row, width, scaling, row_at(work, turn + rows_ahead(width))) + b
         output = activate(z, work.control)
         if erratic or output != target:  # a step of zero changes no bit, and needs no guess
             error = target - output
+            if not erratic and output == opposite:
+                keep_branch()
+                error = target - opposite  # the same number, but the CPU need not wait for z
             step = rate * error
             w = w + repeat(step) * x
             add_to_head(vector, repeat(step), row, width, scaling)
