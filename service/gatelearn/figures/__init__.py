@@ -24,7 +24,8 @@ from gatelearn_core.runs import RunRow
 
 NEEDS = {
     "convergence": "a sweep with ended runs",
-    "speed": "a sweep with converged runs",
+    "accuracy": "ended runs of a few activations, learning rates or outputs",
+    "speed": "a sweep of many runs, of which some converged",
     "boundary": "a training job on two inputs",
     "errors": "a run with an epoch",
     "loss": "a run with an epoch",

@@ -13,7 +13,7 @@ from gatelearn.figures.figure import BLUE, GREY, PALETTE, VIOLET, Figure, Trace,
 from gatelearn.figures.subject import Curve
 
 _MOST_POINTS = 1200  # past this, epochs are thinned and their axis is logarithmic
-_MOST_MARKERS = 40
+_MOST_MARKERS = 24
 
 
 def curves(curve: Curve, features: Sequence[str]) -> Iterator[Figure]:
@@ -24,10 +24,10 @@ def curves(curve: Curve, features: Sequence[str]) -> Iterator[Figure]:
     if len(epochs) < epochs[-1]:
         note = f" Drawn from {len(epochs):,} of {epochs[-1]:,} epochs."
     elif len(epochs) > _MOST_POINTS:
-        note = " Thinned, with every peak kept."
+        note = " Thinned to its highs and lows."
     along: dict[str, Any] = {"xaxis": epoch_axis(int(epochs[-1]))}
     for name, values, colour, caption in (
-        ("errors", history.errors, BLUE, "Rows predicted wrongly in each epoch."),
+        ("errors", history.errors, BLUE, "Rows that were wrong as each epoch met them."),
         ("loss", history.loss, VIOLET, "Mean squared difference of target and output."),
     ):
         area = {"fill": "tozeroy", "fillcolor": f"{colour}1f"}
@@ -49,7 +49,9 @@ def curves(curve: Curve, features: Sequence[str]) -> Iterator[Figure]:
         )
         caption = f"{which} the end of each epoch.{note}"
         layout = along | {"yaxis": axis("weight"), "showlegend": True}
-        yield Figure("weights", "Weights", caption, [*lines, bias], layout)
+        yield Figure(
+            "weights", "Weights", caption, [*lines, bias], layout, height=16 + len(lines) // 2
+        )
 
 
 def epoch_axis(last: int) -> dict[str, Any]:
@@ -77,7 +79,8 @@ def _line(name: str, epochs: NDArray[np.int64], values: NDArray[Any], colour: st
         "x": epochs[kept],
         "y": values[kept],
         "mode": "lines+markers" if few else "lines",
-        "line": {"color": colour, "width": 3 if few else 2},
+        "line": {"color": colour, "width": 3 if len(kept) <= 100 else 1.5},
         "marker": {"size": 8},
+        "cliponaxis": False,
         "hovertemplate": f"epoch %{{x:,}}<br>{name}: %{{y:.6~g}}<extra></extra>",
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,8 +26,10 @@ PALETTE = (BLUE, ORANGE, GREEN, VIOLET, RED, "#0ea5c4", "#d457a8", "#a08a12")
 _WIDEST_LABEL = 32
 _FIGURE = Markup(
     '<figure class="figure" id="figure-{name}" data-figure="{json}">'
-    "<figcaption><b>{title}</b> <span>{caption}</span></figcaption>"
-    '<div class="plot" data-keep role="img" aria-label="{title}. {caption}"></div>{player}</figure>'
+    '<figcaption><button type="button" class="enlarge" title="Full screen" '
+    'aria-label="{title}: full screen">⤢</button><b>{title}</b> <span>{caption}</span></figcaption>'
+    '<div class="plot" style="min-height: {height}em" data-keep role="img" '
+    'aria-label="{title}. {caption}"></div>{player}</figure>'
 )
 _PLAYER = Markup(
     '<div class="player" data-keep><button type="button">Play</button>'
@@ -42,6 +45,7 @@ class Figure:
     data: list[Trace]
     layout: dict[str, Any]
     frames: list[dict[str, Any]] = field(default_factory=list)  # each replaces the first traces
+    height: int = 17  # the plot's least, in em
 
     def to_json(self) -> str:
         figure = {"data": self.data, "layout": self.layout, "frames": self.frames}
@@ -59,5 +63,10 @@ def label(text: object) -> str:
     return html.escape(short, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
 
 
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{math.floor(1000 * share + 1e-9) / 10:g}%"
+
+
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, **options}
+    return {"title": {"text": title, "standoff": 8}, **options}

@@ -39,7 +39,12 @@ window.drawFigures = (() => {
       element.querySelector("output").value = frame.name;
       element.querySelector("input").setAttribute("aria-valuetext", frame.name);
     }
-    const traces = frame ? [...frame.data, ...data.slice(frame.data.length)] : data;
+    const traces = structuredClone(frame ? [...frame.data, ...data.slice(frame.data.length)] : data);
+    const scale = parseFloat(getComputedStyle(plot).fontSize) / 16; // marks grow with the type
+    for (const { marker, line } of traces) {
+      if (marker?.size) marker.size *= scale;
+      if (line?.width) line.width *= scale;
+    }
     if (plot.clientWidth) Plotly.react(plot, traces, themed(layout, plot), CONFIG);
   }
 
@@ -79,6 +84,8 @@ window.drawFigures = (() => {
       element.figure = JSON.parse(element.drawn);
       attachPlayer(element);
       if (isNew) {
+        element.querySelector(".enlarge").onclick = () =>
+          document.fullscreenElement ? document.exitFullscreen() : element.requestFullscreen?.();
         // An observer reports once at the start, which draws the figure.
         new ResizeObserver(() => draw(element)).observe(element.querySelector(".plot"));
         matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element));

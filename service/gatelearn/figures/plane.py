@@ -50,7 +50,7 @@ def boundary(dataset: Dataset, output: int, run: RunRow, curve: Curve) -> Iterat
     caption = f"The shaded side predicts true.{plane.note}"
     data = [*frames[-1]["data"], *plane.points()]
     moving = frames if frames[1:] else []
-    yield Figure("boundary", "Decision line", caption, data, plane.layout, moving)
+    yield Figure("boundary", "Decision line", caption, data, plane.layout, moving, height=19)
 
 
 def proof(dataset: Dataset, verdict: Verdict) -> Iterator[Figure]:
@@ -64,14 +64,16 @@ def proof(dataset: Dataset, verdict: Verdict) -> Iterator[Figure]:
         caption = "This line has every true row on its shaded side, and no false one."
         marks = plane.sides(np.array([float(each / largest) for each in exact]))
     else:
-        caption = "The true rows' span meets the false rows', so no line can part them."
+        caption = "No line parts two shapes that meet."
         marks = []
         for side, colour in ((True, BLUE), (False, ORANGE)):
             rows = [row for row in verdict.witness or () if dataset.targets[row, output] == side]
             ends = dataset.inputs[[row for pair in combinations(rows, 2) for row in pair] or rows]
             marks.append(_at(ends, **_UNLISTED, line={"color": colour, "width": 3, "dash": "dash"}))
     data = [*marks, *plane.points()]
-    yield Figure("proof", "The proof in a picture", caption + plane.note, data, plane.layout)
+    yield Figure(
+        "proof", "The proof in a picture", caption + plane.note, data, plane.layout, height=14
+    )
 
 
 class _Plane:

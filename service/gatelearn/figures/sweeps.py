@@ -9,49 +9,72 @@ from typing import Any
 import numpy as np
 
 from gatelearn.figures.curves import epoch_axis
-from gatelearn.figures.figure import GREEN, ORANGE, PALETTE, RED, Figure, Trace, axis, label
+from gatelearn.figures.figure import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    RED,
+    Figure,
+    Trace,
+    axis,
+    label,
+    percent,
+)
 from gatelearn.figures.subject import Subject
 from gatelearn_core.runs import Outcome, RunRow
 
-_SHARE = {"tickformat": ".0%", "range": [0, 1.03]}
+_FEWEST_RUNS_IN_A_CURVE = 5
+_SHARE = {"tickformat": ".0%", "range": [-0.01, 1.02]}
 _COLOURS = {"converged": GREEN, "exhausted": ORANGE, "diverged": RED}
 
 
 def sweeps(subject: Subject) -> Iterator[Figure]:
-    if subject.run_count > 1 and subject.groups:
-        yield _convergence(subject) if subject.by else _outcomes(subject.groups)
+    if subject.run_count == 1 or not (groups := subject.groups):
+        return
+    if not subject.by:
+        yield _outcomes(groups)
+    else:
+        names, by = [_name(group, subject.by) for group in groups], _listed(subject.by)
+        tall: dict[str, Any] = {"height": max(12, 4 + 3 * len(groups) // 2)}
+        shares = [group["converged_share"] for group in groups]
+        texts = [f"{group['converged']:,} of {group['runs']:,}" for group in groups]
+        bars = _bars("share of runs", names, shares, texts, GREEN)
+        yield Figure(
+            "convergence", "Convergence", f"The runs that converged, by {by}.", *bars, **tall
+        )
+        shares = [group["accuracy"] for group in groups]
+        bars = _bars("rows right", names, shares, list(map(percent, shares)), BLUE)
+        yield Figure("accuracy", "Accuracy", f"On the training rows, by {by}.", *bars, **tall)
+    if subject.run_count >= _FEWEST_RUNS_IN_A_CURVE * len(groups):
         yield from _speed(subject)
-
-
-def _convergence(subject: Subject) -> Figure:
-    groups = subject.groups
-    names = [_name(group, subject.by) for group in groups]
-    shares = [group["converged_share"] for group in groups]
-    texts = [f"{group['converged']:,} of {group['runs']:,}" for group in groups]
-    caption = f"The share of runs that converged, by {_listed(subject.by)}."
-    return _bars(caption, names, shares, texts, GREEN)
 
 
 def _outcomes(groups: list[dict[str, Any]]) -> Figure:
     counts = dict.fromkeys(_COLOURS, 0) | {str(each["outcome"]): each["runs"] for each in groups}
     shares = [count / sum(counts.values()) for count in counts.values()]
     texts = [f"{count:,}" for count in counts.values()]
-    return _bars("How the runs ended.", list(counts), shares, texts, list(_COLOURS.values()))
+    bars = _bars("share of runs", list(counts), shares, texts, list(_COLOURS.values()))
+    return Figure("convergence", "Convergence", "How the runs ended.", *bars)
 
 
 def _bars(
-    caption: str, names: list[str], shares: list[float], texts: list[str], colour: Any
-) -> Figure:
+    meaning: str, names: list[str], shares: list[float], texts: list[str], colour: Any
+) -> tuple[list[Trace], dict[str, Any]]:
+    """A bar on a track for each share, with its name to the left and its text to the right."""
     places = list(range(len(names)))  # as categories, two names that shorten alike would merge
-    bars = {"type": "bar", "orientation": "h", "x": shares, "y": places, "text": texts}
-    style = {"marker": {"color": colour}, "hoverinfo": "x+y", "insidetextfont": {"color": "white"}}
+    bar = {"type": "bar", "orientation": "h", "y": places, "hoverinfo": "skip"}
+    track = {"x": [1] * len(places), "marker": {"color": f"{GREY}26"}, "yaxis": "y2"}
+    rows = {"tickvals": places, "range": [len(places) - 0.5, -0.5], "fixedrange": True}
+    rows |= {"showgrid": False, "zeroline": False, "automargin": True}
     layout = {
-        "xaxis": axis("share of runs", **_SHARE),
-        "yaxis": {"tickvals": places, "ticktext": names, "autorange": "reversed"}
-        | {"showgrid": False, "zeroline": False},
-        "bargap": 0.3,
+        "xaxis": axis(meaning, **_SHARE),
+        "yaxis": rows | {"ticktext": names, "overlaying": "y2"},
+        "yaxis2": rows | {"ticktext": texts, "side": "right"},
+        "bargap": 0.35,
     }
-    return Figure("convergence", "Convergence", caption, [bars | style], layout)
+    return [bar | track, bar | {"x": shares, "marker": {"color": colour}}], layout
 
 
 def _speed(subject: Subject) -> Iterator[Figure]:
@@ -76,7 +99,7 @@ def _speed(subject: Subject) -> Iterator[Figure]:
         "yaxis": axis("converged", **_SHARE),
         "showlegend": bool(by),
     }
-    yield Figure("speed", "Speed", caption, lines, layout)
+    yield Figure("speed", "Speed", caption, lines, layout, height=15 + len(lines))
 
 
 def _converged_by_epoch(name: str, rows: list[RunRow], last: int, colour: str) -> Trace:

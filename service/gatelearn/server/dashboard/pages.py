@@ -97,7 +97,7 @@ def results_part(
         **paging,
         report=report,
         run=row,
-        rule=rule(report.schema.features, row.weights, row.bias),
+        rule=rule(report.schema.features, row.weights, row.bias, most=reports.MOST_COLUMNS),
         answers=report.answers(row),
         sweep_figures=list(sweeps(report)),
         run_figures=list(figures.of_run(report, row)),
@@ -107,8 +107,8 @@ def results_part(
 
 @router.get("/jobs/{id}/verdict")
 def verdict_part(service: TheService, job_id: JobId, output: Position = 0) -> Response:
-    job = service.backend.info(job_id)
-    outputs = service.backend.source(job_id).schema().outputs
+    job, source = service.backend.info(job_id), service.backend.source(job_id)
+    outputs = source.schema().outputs
     if output >= len(outputs):
         raise InputError(
             f"output is {brief(output)}; give one below {len(outputs)}", field="output"
@@ -117,6 +117,7 @@ def verdict_part(service: TheService, job_id: JobId, output: Position = 0) -> Re
         "verdict.html",
         job=job,
         output=outputs[output],
+        holds_out=source.settings().get("holdout"),
         seconds=reports.VERDICT_SECONDS,
         **_proof(service.backend, job, output),
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import jinja2
 from starlette.responses import HTMLResponse
 
+from gatelearn.figures.figure import percent
 from gatelearn.server.dashboard.assets import address_of
 from gatelearn_core.dataset import counted
 from gatelearn_core.jobs import JobInfo
@@ -19,11 +19,6 @@ def render(
     template: str, code: int = 200, headers: Mapping[str, str] | None = None, /, **values: Any
 ) -> HTMLResponse:
     return HTMLResponse(_TEMPLATES.get_template(template).render(values), code, headers)
-
-
-def _percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{math.floor(1000 * share + 1e-9) / 10:g}%"
 
 
 def _span(seconds: float) -> str:
@@ -52,5 +47,5 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.globals["asset"] = address_of
 _TEMPLATES.filters.update(
-    percent=_percent, ago=_ago, took=_took, counted=counted, grouped="{:,}".format
+    percent=percent, ago=_ago, took=_took, counted=counted, grouped="{:,}".format
 )

@@ -113,4 +113,18 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
+// A download that the server refuses would fail with no reason shown, so these are tried first.
+for (const link of document.querySelectorAll("[data-may-fail]")) {
+  link.addEventListener("click", async (event) => {
+    event.preventDefault();
+    try {
+      const href = URL.createObjectURL(await (await ask(link.href)).blob());
+      Object.assign(document.createElement("a"), { href, download: link.download }).click();
+      sayTrouble("");
+    } catch (error) {
+      sayTrouble(error.message);
+    }
+  });
+}
+
 watch(document);
