@@ -10,7 +10,8 @@ over. Through HTTP each has a client of its own, and they do 10,000 jobs. The di
 one client, since 50 would exhaust PostgreSQL's connections, and do 2,000.
 
 A job counts as lost unless its own id came back and the database holds exactly one run for it, with
-the bits that `fit` gives for its seed.
+the bits that `fit` gives for its seed. A first view is the time that the server takes to
+make the results of a job's page, with nothing of that job in its memory.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import psycopg
@@ -100,6 +102,26 @@ def bulk(direct: gatelearn.Client, http: gatelearn.Client) -> list[Result]:
     ]
 
 
+def pages(server: Server, client: gatelearn.Client) -> list[tuple[str, str]]:
+    sizes: dict[str, dict[str, Any]] = {
+        "": {"dataset": "xor"},  # loads the kernels
+        "a million epochs": {"dataset": "xor", "epochs": 10**6},
+        "a million runs": {"dataset": "and", "seed": range(10**6)},
+    }
+    found = []
+    with server.api() as api:
+        for size, request in sizes.items():
+            path, started = (
+                f"/jobs/{client.submit(**request).wait().id}/results",
+                time.perf_counter(),
+            )
+            api.get(path).raise_for_status()
+            found.append(
+                (f"first view of a job of {size}", duration(time.perf_counter() - started))
+            )
+    return found[1:]
+
+
 def spread(seconds: Sequence[float]) -> str:
     return " / ".join(map(duration, np.percentile(seconds, [50, 95, 99])))
 
@@ -127,12 +149,14 @@ def _run() -> tuple[list[Result], list[tuple[str, str]]]:
             Result(f"a job's share of the time, under {CLIENTS} clients", PEER, *each_job),
             *bulk(direct, clients[0]),
         ]
+        views = pages(server, direct)
     return results, [
         (f"jobs lost, of {HTTP_JOBS:,} from {CLIENTS} HTTP clients", f"{missing:,}"),
         ("jobs a second through HTTP", f"{HTTP_JOBS / ours.seconds:,.0f}"),
         ("HTTP submit under load: median / 95th / 99th percentile", spread(ours.accepted)),
         ("HTTP submit to result under load: the same", spread(ours.done)),
         ("direct submit to result under load: the same", spread(theirs.done)),
+        *views,
     ]
 
 

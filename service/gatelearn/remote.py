@@ -80,7 +80,7 @@ class Remote:
         origin = {
             "name": dataset.name.encode(errors="replace").decode(),
             "notes": dataset.notes,
-            "versions": getattr(dataset, "versions", {}),
+            "versions": dict(dataset.versions),
         }
         key = key or f"{_OWN_KEY}{uuid.uuid4().hex}"
         values = settings.model_dump(mode="json", exclude_unset=True)

@@ -89,8 +89,9 @@ class _Plane:
         self.inputs, self.targets = dataset.inputs[rows], dataset.targets[rows, output]
         self._size = 22 if len(rows) <= 16 else 8
         low, high = (np.array(edge(dataset.inputs, axis=0), float) for edge in (np.min, np.max))
-        margin = np.where(high > low, high - low, 1) * (0.4 if dataset.is_binary else 0.08)
-        (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+        with np.errstate(over="ignore"):  # inputs may be as large as a float can be
+            margin = np.where(high > low, high - low, 1) * (0.4 if dataset.is_binary else 0.08)
+            (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
         self._box = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
         ticks = {"zeroline": False} | ({"tickvals": [0, 1]} if dataset.is_binary else {})
         self.layout = {

@@ -14,7 +14,7 @@ from gatelearn.direct import Bell, Direct, Queued
 from gatelearn.job import Job
 from gatelearn_core.errors import ServiceError
 from gatelearn_core.jobs import JobInfo, job_number
-from gatelearn_store import upgrades
+from gatelearn_store import jobs, upgrades
 from gatelearn_store.database import Database
 from gatelearn_workers.addresses import Addresses
 from gatelearn_workers.broker import Broker
@@ -53,15 +53,16 @@ class Service:
         self._waiters.add(woken)
         try:
             with self.backend.watching(job_id, lambda: loop.call_soon_threadsafe(woken.set)):
-                while True:
-                    job = await run_in_threadpool(self.backend.info, job_id)
-                    if job.state.has_ended or self._stopping or loop.time() >= deadline:
+                while not self._stopping and loop.time() < deadline:
+                    job = await run_in_threadpool(jobs.info, self.backend.database, job_id)
+                    if job.state.has_ended:
                         return job
                     with suppress(TimeoutError):
                         await asyncio.wait_for(woken.wait(), deadline - loop.time())
                     woken.clear()
         finally:
             self._waiters.discard(woken)
+        return await run_in_threadpool(self.backend.info, job_id)  # with why it waits
 
     def dismiss_waiters(self) -> None:
         """Answer those who wait with their jobs as they stand."""
