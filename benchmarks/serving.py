@@ -93,7 +93,7 @@ def bulk(direct: gatelearn.Client, http: gatelearn.Client) -> list[Result]:
         for run in client.job(sweep.id).runs:
             run.history.errors.sum()
 
-    uploads = np.min([[upload(direct), upload(http)] for _ in range(3)], axis=0)
+    uploads = np.min([[upload(direct), upload(http)] for _ in range(3)], axis=0).tolist()
     sweep = direct.submit("majority:5", seed=range(20_000), record_weights=False).wait()
     reads = best_of(partial(read, direct), partial(read, http), repeats=3)
     return [

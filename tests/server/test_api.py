@@ -154,6 +154,7 @@ def test_a_body_past_its_limit_is_refused_with_or_without_a_length(api):
 
 def test_what_would_unpack_past_the_limit_is_not_unpacked(api):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("[Content_Types].xml", "<Types/>")
         archive.writestr("xl/worksheets/sheet1.xml", bytes(31_000_000))
     error = api.post("/v1/jobs", files={"file": ("a.xlsx", packed.getvalue())}).json()["error"]
     assert error["type"] == "LimitError" and "GATELEARN_MAX_DATASET_BYTES" in error["message"]

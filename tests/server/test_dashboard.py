@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 import gatelearn
 from gatelearn_core.settings import Settings
 from tests.server.running import TOKEN, Server
+from tests.servers import eventually
 
 expect.set_options(timeout=30_000)
 
@@ -105,6 +106,22 @@ def test_the_list_keeps_up_filters_and_cancels(page, client):
     page.keyboard.press("Enter")
     expect(page.get_by_text("No running jobs")).to_be_visible()
     assert job.state == "cancelled"
+
+
+def test_a_jobs_page_follows_it_while_it_trains(page, server, client):
+    job = client.submit("xor:16", epochs=10**6)
+    page.goto(f"{server.url}/jobs/{job.id}")
+    expect(page.locator(".verdict")).to_contain_text("No single neuron")
+    page.wait_for_selector("#figure-errors .js-line", state="attached")
+    plot = page.locator("#figure-errors .plot").element_handle()  # the same one must be redrawn
+
+    def last_epoch():
+        return plot.evaluate("plot => plot.data[0].x.at(-1)")
+
+    seen = last_epoch()
+    eventually(lambda: last_epoch() > seen)
+    page.get_by_label(f"Cancel job {job.id}").click()
+    expect(page.get_by_label(f"Retry job {job.id}")).to_be_visible()
 
 
 def test_names_stay_text_and_no_page_is_wider_than_a_phone(page, server, client, hostile_dataset):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.service import TheService
@@ -24,13 +24,14 @@ async def health() -> Json:
     responses={503: {"model": dict[str, bool], "description": "A part does not answer."}},
     openapi_extra={"security": []},
 )
-def readiness(service: TheService) -> Json:
+async def readiness(service: TheService) -> Json:
     """Whether the database and the broker answer: 503 if not. It needs no token."""
-    parts = service.readiness()
+    async with service.probing:  # callers without a token must not take up every thread
+        parts = await run_in_threadpool(service.readiness)
     return Json(parts, 200 if all(parts.values()) else 503)
 
 
 @router.get("/metrics", response_class=PlainTextResponse, responses=FAILURES)
 def metrics(request: Request) -> Response:
     """Metrics for Prometheus."""
-    return Response(request.app.state.metrics.exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(request.app.state.metrics.exposition(), media_type="text/plain; version=0.0.4")

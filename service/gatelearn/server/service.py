@@ -40,6 +40,7 @@ class Service:
         self._broker = Broker(url) if url else None
         wait_for(database)
         self.backend = Queued(database, url) if url else Pooled(database, concurrency)
+        self.probing = asyncio.Lock()
         self._waiters: set[asyncio.Event] = set()
         self._stopping = False
 

@@ -17,7 +17,7 @@ from gatelearn.server.service import JobId, Service, TheService
 from gatelearn_core import dataset_bytes
 from gatelearn_core.errors import LimitError
 from gatelearn_core.proofs import explanation
-from gatelearn_core.runs import GROUPINGS
+from gatelearn_core.runs import GROUPINGS, MEASURES
 from gatelearn_core.schema import Schema
 
 router = APIRouter(prefix="/v1/jobs/{id}", tags=["Results"], responses=FAILURES)
@@ -93,7 +93,10 @@ def summary(
     by: Annotated[str, Query(description=f"With commas, any of {', '.join(GROUPINGS)}.")] = "",
 ) -> Json:
     """Runs, how many converged and in how many epochs, and mean accuracy, for each group."""
-    return Json({"groups": service.backend.source(job_id).summary(groupings(by or None))})
+    groups = service.backend.source(job_id).summary(fields := groupings(by or None))
+    return Json(
+        {"groups": [{name: each[name] for name in (*fields, *MEASURES)} for each in groups]}
+    )
 
 
 @router.get("/verdicts", response_model=answers.Verdicts)

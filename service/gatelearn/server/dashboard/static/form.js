@@ -49,7 +49,7 @@ function refuse({ message, field }) {
   if (!input) return;
   input.closest("details")?.setAttribute("open", "");
   input.setAttribute("aria-invalid", "true");
-  input.closest(".fields, .field").after(refusal);
+  input.after(refusal);
   input.focus();
 }
 
