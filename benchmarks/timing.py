@@ -41,7 +41,9 @@ def best_of(*functions: Callable[[], object], repeats: int = 5, calls: int = 1) 
     """
     best = [math.inf] * len(functions)
     for _ in range(repeats):
-        best = [min(least, seconds_of(each, calls)) for least, each in zip(best, functions, strict=True)]
+        best = [
+            min(least, seconds_of(each, calls)) for least, each in zip(best, functions, strict=True)
+        ]
     return best
 
 

@@ -1,4 +1,4 @@
-"""Real Redis, PostgreSQL and gatelearn processes on free loopback ports, for tests and benchmarks."""
+"""Redis, PostgreSQL and gatelearn processes on free loopback ports, for tests and benchmarks."""
 
 import os
 import shutil

@@ -16,7 +16,7 @@ from gatelearn_core.limits import check_dataset_bytes
 Inputs = NDArray[np.uint8] | NDArray[np.float32] | NDArray[np.float64]
 Array = TypeVar("Array", bound=NDArray[Any])
 
-_KEPT = frozenset(map(np.dtype, (np.uint8, np.float32, np.float64)))
+INPUT_TYPES = frozenset(map(np.dtype, (np.uint8, np.float32, np.float64)))
 
 
 def has_columns(source: Any) -> bool:
@@ -68,7 +68,7 @@ def check_rows(array: NDArray[Any]) -> None:
 
 def as_inputs(array: NDArray[Any]) -> Inputs:
     """Numbers as contiguous, aligned bytes or floats: the same array where it already is so."""
-    if array.dtype in _KEPT:
+    if array.dtype in INPUT_TYPES:
         flags = array.flags
         if flags.c_contiguous and flags.aligned:
             return array

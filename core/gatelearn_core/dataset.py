@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -45,6 +45,7 @@ class Dataset:
     name = "dataset"
     notes: tuple[str, ...] = ()  # what was left out or changed in reading
     filled: Bits | None = None  # rows by features: the cells that were missing
+    versions: Mapping[str, str] = {}  # of the plugin that made or read it
     has_dont_cares = False
 
     def __init__(
@@ -158,10 +159,10 @@ class Dataset:
         rows = itertools.product((0, 1), repeat=arity)
         return cls.from_outputs(list(itertools.starmap(function, rows)))
 
-    def named(self, name: str) -> Dataset:
-        """The same rows under the name that job lists show."""
+    def named(self, name: str, versions: Mapping[str, str] | None = None) -> Dataset:
+        """The same rows under the name that job lists show, and the versions that made them."""
         renamed = copy.copy(self)
-        renamed.name = name
+        renamed.name, renamed.versions = name, dict(versions or self.versions)
         return renamed
 
     def refilled(self, seen_rows: Bits) -> Dataset:
@@ -172,7 +173,7 @@ class Dataset:
         schema = replace(self.schema, fill=tuple(fill.tolist()))
         inputs = np.where(self.filled, fill, self.inputs)
         dataset = self.assembled(schema, inputs, self.targets, self.cares, self.filled)
-        dataset.name, dataset.notes = self.name, self.notes
+        dataset.name, dataset.notes, dataset.versions = self.name, self.notes, self.versions
         return dataset
 
     @property

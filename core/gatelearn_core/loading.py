@@ -62,7 +62,8 @@ def load(
         from gatelearn_core.tables.coding import code_table  # polars is slow to import
         from gatelearn_core.tables.table import Table
 
-        return code_table(Table.of(content), **coding).named(_name_of(source))
+        table = Table.of(content)
+        return code_table(table, **coding).named(_name_of(source), table.versions)
 
 
 def load_upload(name: str, data: bytes, **options: Any) -> Dataset:
@@ -92,7 +93,7 @@ def opened(
             reader, faults = choose_reader(file)
         content = read_file(str(reader), file, options, expected)
         del file  # the table is about to be copied once more
-        yield content.named(name) if isinstance(content, Dataset) else content
+        yield content
     except InputError as error:
         if faults:  # the broken reader may be the one that this file needs
             raise PluginError(f"{name}: {error}. Besides, {faults[0]}", field="reader") from error

@@ -204,8 +204,7 @@ class Model:
                 )
             numeric = rows.ndim == 2 and rows.shape[1] == width and rows.dtype.kind in "biuf"
             if numeric and self._takes_numbers:
-                by_columns = rows.dtype == np.float64 and rows.flags.fnc
-                inputs = rows if by_columns else arrays.as_inputs(rows)
+                inputs = rows if rows.dtype in arrays.INPUT_TYPES else arrays.as_inputs(rows)
                 fill = self.schema.fill
                 return inputs if fill is None else np.where(np.isnan(inputs), fill, inputs)
         from gatelearn_core.tables.matching import inputs_for  # polars is slow to import
@@ -248,11 +247,7 @@ class Model:
         )
 
     def _respond(self, inputs: Inputs) -> tuple[NDArray[np.float64], Bits]:
-        if inputs.flags.c_contiguous:
-            sums, fires = self._neurons.respond(inputs)
-        else:  # columns are turned into rows a cacheful at a time
-            blocks = np.array_split(inputs, min(len(inputs), 1 + inputs.size // 2**15))
-            sums, fires = map(np.concatenate, zip(*map(self._neurons.respond, blocks), strict=True))
+        sums, fires = self._neurons.respond(inputs)
         # An input that is not finite shows in the sums, which are far fewer.
         if inputs.itemsize > 1 and np.count_nonzero(np.isfinite(sums)) < sums.size:
             arrays.check_finite(inputs)

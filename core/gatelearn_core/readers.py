@@ -5,13 +5,13 @@ from __future__ import annotations
 import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from gatelearn_core import registry
+from gatelearn_core import registry, versions
 from gatelearn_core.dataset import Dataset
 from gatelearn_core.errors import (
     GatelearnError,
@@ -108,7 +108,10 @@ def read_file(name: str, file: File, options: Mapping[str, Any], expected: Layou
         if "expected" in inspect.signature(chosen.read).parameters:
             checked["expected"] = expected
         content = chosen.read(file, **checked)
-        return content if isinstance(content, Dataset) else Table.of(content).without_total()
+        read_with = versions.of_plugin("reader", name)
+        if isinstance(content, Dataset):
+            return content.named(file.name, read_with)
+        return replace(Table.of(content).without_total(), versions=read_with)
     except (GatelearnError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in a Rust library is no Exception

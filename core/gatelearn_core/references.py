@@ -8,7 +8,7 @@ from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
-from gatelearn_core import registry
+from gatelearn_core import registry, versions
 from gatelearn_core.dataset import Dataset
 from gatelearn_core.errors import GatelearnError, InputError, brief, cause_of
 
@@ -35,7 +35,7 @@ def from_reference(reference: str) -> Dataset:
         raise registry.find("dataset", name).fault(
             f"returned a {type(dataset).__name__}; it must return a Dataset"
         )
-    return dataset.named(reference.strip())
+    return dataset.named(reference.strip(), versions.of_plugin("dataset", name))
 
 
 @cache

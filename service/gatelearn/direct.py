@@ -60,9 +60,7 @@ class Direct:
             settings=settings.model_dump_json(),
             spans=batches(dataset, settings) if isinstance(settings, Settings) else outputs,
             key=key,
-            versions=versions.merged(
-                versions.of_packages("gatelearn"), getattr(dataset, "versions", {})
-            ),
+            versions=versions.merged(versions.of_packages("gatelearn"), dataset.versions),
         )
         self._check_open()
         return self._rung(jobs.submit(self.database, submission))

@@ -136,7 +136,8 @@ class Job(Results):
         return hash(self._identity)
 
     def __repr__(self) -> str:
-        return f"<Job {self.id}: {self.kind} on {self.last_seen.dataset}, last seen {self.last_seen.state}>"
+        seen = self.last_seen
+        return f"<Job {self.id}: {self.kind} on {seen.dataset}, last seen {seen.state}>"
 
     @property
     def _identity(self) -> tuple[object, ...]:

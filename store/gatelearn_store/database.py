@@ -8,8 +8,8 @@ import sqlite3
 import tempfile
 import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -70,8 +70,14 @@ class Database:
         with self._own().writers if self.is_sqlite else nullcontext():
             return self._run(work, write=True)
 
-    def connect(self) -> sa.Connection:
-        return self._own().engine.connect()
+    @contextmanager
+    def connect(self) -> Iterator[sa.Connection]:
+        with self._own().engine.connect() as connection:
+            try:
+                yield connection
+            except self._driver_error:  # raised past SQLAlchemy, which cannot know if it is fatal
+                connection.invalidate()
+                raise
 
     def close(self) -> None:
         self._own().engine.dispose()
@@ -91,7 +97,7 @@ class Database:
                     again = False  # a commit that got no answer may have happened
                     connection.commit()
                 return result
-        except (SQLAlchemyError, self.engine.dialect.loaded_dbapi.Error) as error:
+        except (SQLAlchemyError, self._driver_error) as error:
             if again and isinstance(error, DBAPIError) and error.connection_invalidated:
                 return self._run(work, write, again=False)
             raise self._translated(error) from error.__cause__ or error
@@ -134,6 +140,7 @@ class Database:
             json_serializer=lambda value: orjson.dumps(value).decode(),
             json_deserializer=orjson.loads,
         )
+        self._driver_error: type[Exception] = self.engine.dialect.loaded_dbapi.Error
         sa.event.listen(self.engine, "connect", self._prepare)
 
     def _prepare(self, connection: Any, _: object) -> None:

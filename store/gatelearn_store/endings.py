@@ -78,12 +78,12 @@ class Endings:
     def _listen(self) -> None:
         with self._database.connect() as connection:
             driver: Any = connection.connection.driver_connection
-            connection.detach()  # it listens for good, so the pool must not lend it again
             driver.execute("LISTEN gatelearn_ended")
             while not self._closed:
                 self._check()  # for what ended before we listened
                 for notice in driver.notifies(timeout=_RECHECK_SECONDS):
                     self.announce([int(notice.payload)])
+            connection.invalidate()  # it still listens, so the pool must not lend it again
 
     def _check(self) -> None:
         with self._changed:

@@ -76,7 +76,7 @@ def statistics(database: Database) -> Statistics:
         func.count(), func.sum(jobs.c.batches_waiting), Seconds() - func.min(jobs.c.turn)
     )
     ((waiting, waiting_batches, oldest),) = database.read(line.where(_IN_LINE))
-    counted = {name: value for name, value in database.read(sa.select(counters))}
+    counted = {row.name: row.value for row in database.read(sa.select(counters))}
     return Statistics(
         jobs_by_state={state: count for state, count, _ in by_state},
         waiting_jobs=waiting,

@@ -84,8 +84,8 @@ class StoredResults:
         numbers, points, snapshots = zip(*rows, strict=True)
         lengths = [text.count("[") - 1 for text in points]
         ends = dict(zip(numbers, accumulate(lengths), strict=True))  # a run's last slice wins
-        errors, loss = _table(points, sum(lengths)).T
-        vectors = _table(snapshots, sum(lengths)) if snapshots[0] else None
+        errors, loss = as_array(points, sum(lengths)).T
+        vectors = as_array(snapshots, sum(lengths)) if snapshots[0] else None
         errors, loss, parts = errors.astype(np.int64), loss.copy(), pairwise([0, *ends.values()])
         return {
             run: History.of(errors[part], loss[part], None if vectors is None else vectors[part])
@@ -151,7 +151,7 @@ def _run_rows(rows: list[Row]) -> list[RunRow]:
     return [RunRow.parsed(row) for row in rows]
 
 
-def _table(slices: tuple[str, ...], rows: int) -> Any:
+def as_array(slices: tuple[str, ...], rows: int) -> Any:
     """Several JSON lists of rows as one array, without a Python list for each row."""
     step = max(1, 10_000 * len(slices) // rows)
     texts = (",".join(slices[at : at + step]) for at in range(0, len(slices), step))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import logging
 import os
 import signal
+import warnings
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import billiard
 from celery import Celery, bootsteps, signals
-from celery.exceptions import WorkerLostError
+from celery.exceptions import SecurityWarning, WorkerLostError
 from celery.worker import state
 from celery.worker.request import Request
 
@@ -72,7 +74,9 @@ def _top_up() -> str | None:
         if _broker().backlog() == 0:
             waited = runner.policy.beat_seconds
             for job_id in fleet.waiting_jobs(runner.database, waited, _MOST_RINGS_IN_A_SWEEP):
-                logs.log_job(logging.INFO, job_id, "its message was lost; publishing another")
+                logs.log_job(
+                    logging.INFO, job_id, "the queue has no message for it; publishing another"
+                )
                 _broker().ring(job_id)
     except Unavailable as error:
         return str(error)
@@ -85,20 +89,17 @@ class _Request(Request):
         if isinstance(error, WorkerLostError) and self.worker_pid:
             how = str(error).partition(": ")[2].partition(" Job")[0]
             _sweeper().child_died(self.worker_pid, how)
-        else:
-            super().on_failure(exc_info, *arguments, **options)
+        super().on_failure(exc_info, *arguments, **options)
 
 
 @app.task(name=TASK, shared=False, Request=_Request)
 def work() -> None:
     runner = _runner()
-    # A SIGTERM to the whole process group must let the slice finish too.
-    idle_handler = signal.signal(signal.SIGTERM, lambda *_: runner.stopping.set())
-    try:
-        runner.work()
-    finally:
-        signal.signal(signal.SIGTERM, idle_handler)
-        runner.stopping.clear()
+    # A SIGTERM to the whole process group must let the slice finish too. The parent ends its
+    # children through their pipe.
+    signal.signal(signal.SIGTERM, lambda *_: runner.stopping.set())
+    runner.stopping.clear()
+    runner.work()
 
 
 class _Sweeping(bootsteps.StartStopStep):
@@ -117,6 +118,7 @@ app.steps["worker"].add(_Sweeping)
 @signals.setup_logging.connect
 def _keep_our_logging(**_: Any) -> None:
     logs.configure()
+    billiard.get_logger().propagate = True
 
 
 @signals.worker_ready.connect
@@ -136,6 +138,7 @@ def _end_slices(**_: Any) -> None:
 
 def serve(concurrency: int) -> int:
     app.conf.worker_concurrency = concurrency
+    warnings.simplefilter("ignore", SecurityWarning)  # about root, for fear of pickles
     quiet = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
     worker = app.Worker(pool_cls="prefork", quiet=True, **quiet)
     worker.start()

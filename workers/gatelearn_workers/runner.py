@@ -37,7 +37,7 @@ class Runner:
         self._left_to_others: dict[int, float] = {}  # jobs whose plugin is missing here, until when
 
     def work(self, only: int | None = None) -> bool:
-        """Work for one slice, on the job whose turn it is or on `only`. Returns whether any waited."""
+        """Work a slice of the job whose turn it is, or of `only`. Returns whether any waited."""
         now = time.monotonic()
         never = {
             job_id: until for job_id, until in self._left_to_others.copy().items() if until > now
@@ -56,9 +56,9 @@ class Runner:
         if claim.job_still_waits:
             self._ring(claim.job_id)
         on_hang = partial(self.give_up_hung, claim)
-        with Heartbeat(self.database, claim, self.policy, self.stopping, on_hang) as heartbeat:
-            with suppress(ServiceError):  # nothing could be recorded, so the lease will run out
-                self._attempt(claim, heartbeat)
+        heartbeat = Heartbeat(self.database, claim, self.policy, self.stopping, on_hang)
+        with heartbeat, suppress(ServiceError):  # if nothing can be recorded, the lease runs out
+            self._attempt(claim, heartbeat)
         return True
 
     def others_wait(self) -> bool:
@@ -68,7 +68,7 @@ class Runner:
         return False
 
     def give_up_hung(self, claim: Claim, cause: str) -> None:
-        """Compiled code cannot be interrupted, so the process ends and its parent starts another."""
+        """Compiled code cannot be interrupted, so the process ends and is replaced."""
         try:
             self._broke_off(claim, cause)
         finally:

@@ -14,7 +14,7 @@ def train_slice(plan: Plan, claim: Claim, heartbeat: Heartbeat) -> Slice:
     batch = Batch(plan, claim.span, claim.checkpoint)
     first, resumed = batch.cursor, batch.started - batch.cursor
     heartbeat.watch(batch, f"the activation {batch.activation!r}")
-    epochs = batch.advance(plan.history_room(claim.epochs_stored))
+    epochs = batch.advance(plan.history_room(claim.epochs_stored), to_store=True)
     heartbeat.committing()
     return Slice(
         rows=TrainingRows(batch, first, resumed, epochs),

@@ -6,7 +6,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +40,7 @@ class Table:
     first_index: int | None = None
     respelt: bool = False  # whether numbers had decimal commas or marks between thousands
     notes: tuple[str, ...] = ()
+    versions: Mapping[str, str] = field(default_factory=dict)  # of the reader
 
     @staticmethod
     def check_size(rows: int, columns: int, text_bytes: int = 0) -> None:

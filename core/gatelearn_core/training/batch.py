@@ -77,7 +77,9 @@ class Batch:
         """Make `advance` return at the end of the epoch."""
         self.control["stop"] = 1
 
-    def advance(self, most_epochs: int, *, to_store: bool = False, steps: Floats | None = None) -> Epochs:
+    def advance(
+        self, most_epochs: int, *, to_store: bool = False, steps: Floats | None = None
+    ) -> Epochs:
         """Train until the runs end, `stop` is called, or about `most_epochs` epochs are done.
 
         With `to_store`, unfinished runs are left with weights and an accuracy that can be shown.
@@ -93,6 +95,8 @@ class Batch:
         order = np.zeros(plan.rows, np.uint32) if plan.shuffle else None
         tallies = np.zeros(self.group, layout.TALLY)
         start, vector_bytes = address(plan.vectors), plan.vectors.strides[0]
+        block = block_size(plan.dataset, self.group)
+        staged = aligned_zeros((block + 1) * plan.padded) if self.group >= 16 else None
         written = self._train(
             layout.Training(
                 inputs=address(plan.dataset.inputs),
@@ -109,7 +113,9 @@ class Batch:
                 learn_bias=settings.learn_bias,
                 shuffle=plan.shuffle,
                 keep_best=settings.keep == "best",
-                block=block_size(plan.dataset, self.group),
+                block=block,
+                staged=address(staged),
+                staged_step=0 if staged is None else plan.padded,
                 runs=address(self.runs),
                 kept=address(self.kept),
                 run_count=self.span.size,

@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatelearn_core import registry
+from gatelearn_core.arrays import INPUT_TYPES
 from gatelearn_core.errors import PluginError, cause_of
 from gatelearn_core.training import machine_code
 from gatelearn_core.training.fingerprint import fingerprint
-from gatelearn_core.training.layout import INPUT_TYPES, Response, Survey, Training
+from gatelearn_core.training.layout import Response, Survey, Training
 
 Kernel = Callable[[tuple[Any, ...]], int]
 
@@ -44,7 +45,8 @@ def kernel(layout: type, dtype: np.dtype[Any], activation: str | None = None) ->
             ) from error
 
     with _compiling:
-        key = f"{layout.__name__} {dtype} {fingerprint(function)}"
+        source = fingerprint(function)
+        key = source and f"{layout.__name__} {dtype} {source}"
         entry_address = machine_code.address_of(key, compile_to_ir)
     call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(entry_address)
     fields = layout.__annotations__.values()

@@ -49,7 +49,6 @@ CONTROL = np.dtype(
 # A mark says what one row is to one output. Only FALSE and TRUE are trained on.
 FALSE, TRUE, HELD_FALSE, HELD_TRUE, DONT_CARE = range(5)
 
-INPUT_TYPES = frozenset(map(np.dtype, ("uint8", "float32", "float64")))
 INPUT = "the dataset's own type"
 Inputs = Annotated[Any, INPUT]
 Floats = Annotated[Any, np.dtype("f8")]
@@ -84,6 +83,8 @@ class Training(NamedTuple):
     shuffle: int
     keep_best: int
     block: int  # rows that a group of runs visits before it moves on
+    staged: Inputs  # room for a block and one more row, `staged_step` apart
+    staged_step: int  # 0 to read the rows where they are
     runs: Annotated[Any, RUN]
     kept: Floats  # a vector for each run, in the data's units
     run_count: int

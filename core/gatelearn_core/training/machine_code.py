@@ -35,15 +35,15 @@ class CacheFolder(Environment):
     )
 
 
-def address_of(key: str, compile_to_ir: Callable[[], tuple[str, str]]) -> int:
-    """The address of the C function that `compile_to_ir` makes, which `key` stands for."""
+def address_of(key: str | None, compile_to_ir: Callable[[], tuple[str, str]]) -> int:
+    """The address of the C function that `compile_to_ir` makes, kept under `key` if there is one."""
     name = hashlib.sha256(f"{key} {_toolchain()}".encode()).hexdigest()
     path = CacheFolder.read().cache_dir / f"{name}.kernel"
     code = _read(path)
     if code is None:
-        log.info("compiling a kernel; this happens once")
+        log.info("compiling for this CPU; it takes a few seconds, once")
         code, stands_alone = _machine_code(*compile_to_ir())
-        if stands_alone:
+        if key and stands_alone:
             _write(path, code)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))

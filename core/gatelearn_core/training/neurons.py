@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatelearn_core import registry
+from gatelearn_core.arrays import INPUT_TYPES
 from gatelearn_core.training.kernels import address, aligned_zeros, kernel, raised_by
-from gatelearn_core.training.layout import CONTROL, INPUT_TYPES, Response, padded
+from gatelearn_core.training.layout import CONTROL, Response, padded
 
 Floats = NDArray[np.float64]
 Responses = tuple[Floats, NDArray[np.bool_]]
+
+_CELLS_A_BLOCK = 2**16
 
 
 class Neurons:
@@ -23,19 +26,25 @@ class Neurons:
         self._outputs, self._width = weights.shape
         names = np.array(activations, dtype=object)
         masks = {name: names == name for name in dict.fromkeys(activations)}
-        self._layers = [(mask, _Layer(name, weights[mask], bias[mask])) for name, mask in masks.items()]
+        self._layers = [
+            (mask, _Layer(name, weights[mask], bias[mask])) for name, mask in masks.items()
+        ]
 
     def respond(self, inputs: NDArray[Any]) -> Responses:
         """Each neuron's sum for each row, and whether it fires: both rows by outputs."""
         if inputs.shape[1:] != (self._width,) or inputs.dtype not in INPUT_TYPES:
             raise ValueError(f"expected rows of {self._width} inputs as uint8, float32 or float64")
-        inputs = np.ascontiguousarray(inputs)
-        if len(self._layers) == 1:
+        if len(self._layers) == 1 and inputs.flags.c_contiguous and inputs.flags.aligned:
             return self._layers[0][1].respond(inputs)
         shape = len(inputs), self._outputs
         sums, fires = np.empty(shape), np.empty(shape, bool)
-        for mask, layer in self._layers:
-            sums[:, mask], fires[:, mask] = layer.respond(inputs)
+        # A data frame's columns are turned into rows a block at a time, within the cache.
+        step = 1 + _CELLS_A_BLOCK // self._width
+        for start in range(0, len(inputs), step):
+            rows = slice(start, start + step)
+            block = inputs[rows].copy(order="C")
+            for mask, layer in self._layers:
+                sums[rows, mask], fires[rows, mask] = layer.respond(block)
         return sums, fires
 
 

@@ -32,7 +32,7 @@ COMMANDS = {
     "plugins": ("plugins", "List the installed activations, datasets and readers."),
     "worker": (
         "services",
-        "Work on jobs: as a Celery worker, or without a broker on the database.",
+        "Work on jobs from the broker, or else from the database.",
     ),
     "serve": ("services", "Serve the HTTP API and the dashboard."),
     "db upgrade": ("services", "Create the schema, or bring it up to date."),
@@ -43,9 +43,9 @@ BAD_INPUT, FAILURE, INTERRUPTED = 2, 1, 130
 
 def application(words: Collection[str]) -> typer.Typer:
     """The program, in which the commands that start with one of the words are complete."""
-    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None)
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.callback()(_root)
-    db = typer.Typer(no_args_is_help=True, help="Look after the database.", rich_markup_mode=None)
+    db = typer.Typer(help="Look after the database.", rich_markup_mode=None)
     for path, (module, summary) in COMMANDS.items():
         first, *_, name = [path.split()[0], *path.split()]
         function = _not_in_use
@@ -64,6 +64,8 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status."""
     logging.basicConfig(format="gatelearn: %(message)s")
+    if sys.stderr.isatty():
+        logging.getLogger("gatelearn.compiler").setLevel(logging.INFO)
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="replace")
     try:
@@ -77,7 +79,7 @@ def run(arguments: list[str]) -> int:
         return _refuse(str(error), FAILURE)
     except typer.TyperException as error:
         message = getattr(error, "format_message", error.__str__)()
-        return _refuse(f"{message} See --help.", BAD_INPUT)
+        return _refuse(f"{message.rstrip('.')}; see --help".replace("?; see", "? See"), BAD_INPUT)
     except MemoryError:
         return _refuse("out of memory; use a smaller dataset or fewer runs", FAILURE)
     except (KeyboardInterrupt, typer.Abort):

@@ -87,8 +87,10 @@ def _option(name: str, field: Any) -> inspect.Parameter:
     default = field.default[0] if isinstance(field.default, tuple) else field.default
     option = typer.Option(
         metavar=None if kind is bool else name.rpartition("_")[2].upper(),
-        help=field.description + (" May be repeated." if kind == list[str] else ""),
-        show_default=False if default in (None, []) else str(default),
+        help=field.description
+        + (" May be repeated." if kind == list[str] else "")
+        + (f" Default: {default}." if default or (default == 0 and kind is str) else ""),
+        show_default=False,
     )
     annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(

@@ -61,7 +61,8 @@ def _report_run(job: Job, run: Run, of_many: bool) -> None:
     say(f"{name}: ", run.outcome or "so far", f" after {counted(run.epochs, 'epoch')}, {accuracy}")
     formula = rule(job.dataset.features, run.weights.tolist(), run.bias, most=_MOST_TERMS)
     say(f"\n{run.output} = {run.activation}({formula})\n")
-    if job.dataset.is_binary and len(job.dataset.inputs) <= _MOST_LINES >= len(run.weights) * 2:
+    rows, width = job.dataset.inputs.shape
+    if not of_many and rows <= _MOST_LINES and width <= _MOST_TERMS and job.dataset.is_binary:
         _truth_table(job)
     if len(errors := run.history.errors):
         say(f"errors by epoch  {screen.curve(errors)}  {errors[0]:,} → {errors[-1]:,}")

@@ -39,6 +39,9 @@ def compile_to_ir(
 def _guarded(function: Callable[[float], float]) -> Activate:
     """Left alone, numba would print a plugin's exception and go on with 0.0."""
     compiled = numba.njit(types.float64(types.float64), no_cpython_wrapper=True)(function)
+    if compiled.nopython_signatures[0].return_type == types.none:  # it can only raise
+        raising = compiled
+        compiled = numba.njit(lambda z: (raising(z), math.nan)[1])
 
     @register_jitable(forceinline=True)
     def activate(z: float, control: Pointer) -> float:

@@ -55,7 +55,9 @@ def _masked(builder: Any, action: str, element: Any, pointer: Any, at: Any, coun
     place = [address, _INDEX(1), builder.icmp_signed("<", counts.type(list(range(LANES))), counts)]
 
     def call(values: Any) -> Any:
-        operands, result = ([*place, values], vector) if action == "load" else ([values, *place], ir.VoidType())
+        operands, result = (
+            ([*place, values], vector) if action == "load" else ([values, *place], ir.VoidType())
+        )
         kind = ir.FunctionType(result, [operand.type for operand in operands])
         name = f"llvm.masked.{action}.v{LANES}{element.intrinsic_name}.p0"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)

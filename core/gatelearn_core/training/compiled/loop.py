@@ -9,7 +9,7 @@ import math
 from gatelearn_core.training.compiled.draws import draw_start, shuffle
 from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
 from gatelearn_core.training.compiled.pointers import record, skip
-from gatelearn_core.training.compiled.rule import Activate, learn, score
+from gatelearn_core.training.compiled.rule import Activate, Block, learn, score
 from gatelearn_core.training.compiled.vectors import copy_out, fold
 from gatelearn_core.training.layout import CONVERGED, DIVERGED, EXHAUSTED, UNFINISHED, Training
 
@@ -62,6 +62,20 @@ def begin_run(work: Training, first: int, slot: int) -> None:
 
 
 @inlined
+def next_block(work: Training, start: int, rows: int) -> Block:
+    """For a large group the rows are first copied onto cache lines, where they load faster."""
+    stop = min(start + work.block, rows)
+    if not work.staged_step:
+        return start, stop, work.inputs, work.width
+    staged = skip(work.staged, -start * work.staged_step)
+    for index in range(start, stop):
+        row, copy = skip(work.inputs, index * work.width), skip(staged, index * work.staged_step)
+        for at in range(work.width):
+            copy[at] = row[at]
+    return start, stop, staged, work.staged_step
+
+
+@inlined
 def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> None:
     rows = work.rows
     for slot in range(size):
@@ -73,11 +87,12 @@ def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> No
             rows = shuffle(work, skip(work.marks, run.output * rows), run.seed, run.epochs + 1)
     stop = 0
     while stop < rows:
-        start, stop = stop, min(stop + work.block, rows)
+        block = next_block(work, stop, rows)
+        stop = block[1]
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
             if run.outcome == UNFINISHED:
-                learn(work, activate, run, trained(work, slot), tally, start, stop)
+                learn(work, activate, run, trained(work, slot), tally, block)
         record(work.control, 0).beats += 1
 
 
@@ -97,7 +112,9 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
     epoch.run, epoch.errors = first + slot, tally.errors
     epoch.loss = tally.loss / max(tally.rows, 1)
     # The CPU cannot guess errors that are frequent and never repeat their pattern.
-    tally.erratic = work.width <= 16 and 3 * tally.errors > tally.rows and (work.shuffle or tally.rows > 500)
+    tally.erratic = (
+        work.width <= 16 and 3 * tally.errors > tally.rows and (work.shuffle or tally.rows > 500)
+    )
     if work.record_weights:
         copy_out(work, vector, skip(work.snapshots, written * (work.width + 1)))
 
@@ -114,10 +131,11 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
 def score_epoch(work: Training, activate: Activate, first: int, size: int) -> None:
     stop = 0
     while stop < work.rows:
-        start, stop = stop, min(stop + work.block, work.rows)
+        block = next_block(work, stop, work.rows)
+        stop = block[1]
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
-            score(work, activate, run, after_epoch(work, slot, run.epochs), tally, start, stop)
+            score(work, activate, run, after_epoch(work, slot, run.epochs), tally, block)
         record(work.control, 0).beats += 1
 
 

@@ -17,6 +17,8 @@ from gatelearn_core.training.layout import DONT_CARE, TRUE, Response, Training
 
 # Takes z, and the control record in which to report that the plugin raised.
 Activate = Callable[[float, Pointer], float]
+# The first turn and the one after the last; then where row 0 would be, and the step between rows.
+Block = tuple[int, int, Pointer, int]
 
 
 @inlined
@@ -26,10 +28,9 @@ def learn(
     run: Record,
     vector: Pointer,
     tally: Record,
-    start: int,
-    stop: int,
+    block: Block,
 ) -> None:
-    """Meet rows `start` to `stop` of the epoch's order, one after another.
+    """Meet a block of the epoch's rows, one after another.
 
     `w` and `x` are the tails of the weights and the row: for up to 16 inputs, all there is.
     """
@@ -39,15 +40,18 @@ def learn(
     met, errors, loss, erratic = tally.rows, tally.errors, tally.loss, tally.erratic
     overflow = 0.0
     # Each row is loaded a turn early: after a mispredicted branch it is already there.
-    next_x = tail_of(row_at(work, start), width, scaling)
-    for turn in range(start, stop):
-        x, next_x = next_x, tail_of(row_at(work, turn + 1), width, scaling)
-        row, mark = row_at(work, turn), marks[index_at(work, turn)]
+    next_x = tail_of(row_at(work, block, block[0]), width, scaling)
+    for turn in range(block[0], block[1]):
+        x, next_x = next_x, tail_of(row_at(work, block, turn + 1), width, scaling)
+        row, mark = row_at(work, block, turn), marks[index_at(work, turn)]
         if mark > TRUE:
             continue
         target, opposite = (work.high, work.low) if mark == TRUE else (work.low, work.high)
 
-        z = dot(w * x, vector, row, width, scaling, row_at(work, turn + rows_ahead(width))) + b
+        z = (
+            dot(w * x, vector, row, width, scaling, row_at(work, block, turn + rows_ahead(width)))
+            + b
+        )
         output = activate(z, work.control)
         if erratic or output != target:  # a step of zero changes no bit, and needs no guess
             error = target - output
@@ -81,8 +85,8 @@ def index_at(work: Training, turn: int) -> int:
 
 
 @inlined
-def row_at(work: Training, turn: int) -> Pointer:
-    return skip(work.inputs, index_at(work, turn) * work.width)
+def row_at(work: Training, block: Block, turn: int) -> Pointer:
+    return skip(block[2], index_at(work, turn) * block[3])
 
 
 @inlined
@@ -92,18 +96,18 @@ def score(
     run: Record,
     vector: Pointer,
     tally: Record,
-    start: int,
-    stop: int,
+    block: Block,
 ) -> None:
-    """Count the raw rows from `start` to `stop` that the vector gets wrong."""
+    """Count the block's raw rows that the vector gets wrong."""
     marks, midpoint = skip(work.marks, run.output * work.rows), (work.low + work.high) / 2
     wrong, held_wrong, most_wrong = tally.wrong, tally.held_wrong, tally.most_wrong
+    start, stop, inputs, step = block
     for index in range(start, stop):
         if wrong > most_wrong:
             break
         mark = marks[index]
         if mark != DONT_CARE:
-            z = raw_dot(vector, skip(work.inputs, index * work.width), work.width)
+            z = raw_dot(vector, skip(inputs, index * step), work.width)
             missed = (activate(z + vector[work.bias_at], work.control) > midpoint) != (mark & 1)
             wrong += missed & (mark <= TRUE)
             held_wrong += missed & (mark > TRUE)

@@ -1,0 +1,56 @@
+"""The peer of benchmarks/queued.py: a Celery task for each run, with scikit-learn."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from celery import Celery
+from sklearn.linear_model import Perceptron
+
+stock_runs = sa.Table(
+    "stock_runs",
+    sa.MetaData(),
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("seed", sa.Integer),
+    sa.Column("weights", sa.JSON),
+    sa.Column("bias", sa.Double),
+)
+
+
+def application(broker: str) -> Celery:
+    app = Celery("stock", broker=broker, backend=broker, set_as_current=False)
+    app.task(name="fit")(fit)
+    app.task(name="fit_and_store", ignore_result=True)(fit_and_store)
+    return app
+
+
+@cache
+def _at_least(ones: int, inputs: int) -> tuple[Any, Any]:
+    rows = np.array(list(product((0.0, 1.0), repeat=inputs)))
+    return rows, rows.sum(axis=1) >= ones
+
+
+@cache
+def _engine() -> sa.Engine:
+    return sa.create_engine(os.environ["STOCK_URL"])
+
+
+def fit(ones: int, inputs: int, seed: int) -> dict[str, Any]:
+    """scikit-learn stops by its own default rule, as it would for its users."""
+    model = Perceptron(max_iter=100, eta0=0.1, random_state=seed).fit(*_at_least(ones, inputs))
+    return {"seed": seed, "weights": model.coef_[0].tolist(), "bias": float(model.intercept_[0])}
+
+
+def fit_and_store(ones: int, inputs: int, seed: int) -> None:
+    row = fit(ones, inputs, seed)
+    with _engine().begin() as connection:
+        connection.execute(stock_runs.insert(), row)
+
+
+if __name__ == "__main__":
+    application(os.environ["STOCK_BROKER"]).worker_main(["worker", "--concurrency", "2"])

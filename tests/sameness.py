@@ -1,0 +1,34 @@
+"""Compares results bit for bit."""
+
+import sqlalchemy as sa
+
+import gatelearn
+from gatelearn_store.database import Database
+
+
+def bits(run):
+    history = run.history
+    arrays = run.weights, history.errors, history.loss, history.weights, history.bias
+    return tuple(run), [None if array is None else array.tobytes() for array in arrays]
+
+
+def same_runs(results, expected):
+    return [bits(run) for run in results.runs] == [bits(run) for run in expected.runs]
+
+
+def is_as_undisturbed(job):
+    return same_runs(job, gatelearn.fit(job.dataset, **job.settings))
+
+
+def sql(url, statement, **parameters):
+    database = Database(url)
+    try:
+        return database.write(
+            lambda link: (
+                [tuple(row) for row in result.all()]
+                if (result := link.execute(sa.text(statement), parameters)).returns_rows
+                else None
+            )
+        )
+    finally:
+        database.close()
