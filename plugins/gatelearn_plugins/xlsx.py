@@ -33,9 +33,11 @@ def xlsx(
 
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-            check_dataset_bytes(sum(member.file_size for member in archive.infolist()))
-    except zipfile.BadZipFile:
+            archive.open("[Content_Types].xml").close()
+            unpacked = sum(member.file_size for member in archive.infolist())
+    except (zipfile.BadZipFile, KeyError, ValueError):
         raise InputError("it is not a whole xlsx workbook; save it again as xlsx") from None
+    check_dataset_bytes(unpacked)
     with warnings.catch_warnings(action="ignore"):  # about styles and charts, which do not matter
         book = openpyxl.load_workbook(
             io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False

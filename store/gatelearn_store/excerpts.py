@@ -11,7 +11,7 @@ from sqlalchemy import func
 
 from gatelearn_core.runs import History, RunRow
 from gatelearn_store.database import Database
-from gatelearn_store.results import _table
+from gatelearn_store.results import as_array
 from gatelearn_store.tables import dataset_chunks, history_slices, jobs
 
 
@@ -41,6 +41,6 @@ def history(
     firsts, point_texts, snapshot_texts = zip(*rows, strict=True)
     lengths = [text.count("[") - 1 for text in point_texts]
     epochs = np.concatenate([at + np.arange(n) for at, n in zip(firsts, lengths, strict=True)])
-    vectors = _table(snapshot_texts, len(epochs)) if snapshot_texts[0] else None
-    errors, loss = _table(point_texts, len(epochs)).T
+    vectors = as_array(snapshot_texts, len(epochs)) if snapshot_texts[0] else None
+    errors, loss = as_array(point_texts, len(epochs)).T
     return epochs, History.of(errors, loss, vectors)
