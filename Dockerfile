@@ -4,7 +4,7 @@ FROM python:3.11 AS build
 ARG PLUGINS=""
 WORKDIR /source
 COPY . .
-RUN python -m venv /opt/gatelearn && /opt/gatelearn/bin/pip install --no-cache-dir . $PLUGINS
+RUN python -m venv /opt/gatelearn && /opt/gatelearn/bin/pip install --no-cache-dir -c constraints.txt . $PLUGINS
 
 FROM python:3.11-slim
 RUN useradd --create-home --uid 10001 gatelearn

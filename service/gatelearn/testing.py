@@ -58,7 +58,7 @@ def check_dataset(reference: str) -> None:
 
 
 def check_reader(name: str, sample: str | os.PathLike[str], **options: object) -> None:
-    """It is described, claims and reads the sample, and refuses damaged files with an InputError."""
+    """It is described, claims and reads the sample, and refuses damage with an InputError."""
     _check_described("reader", name)
     path = Path(sample)
     data = path.read_bytes()

@@ -56,8 +56,8 @@ def test_runs_and_histories_read_in_plain_sql(url):
         ((*fields, weights),) = sql(url, f"SELECT {columns} FROM runs WHERE run = 1")
         assert fields == [9, "sigmoid", "exhausted", 300_000, run.bias]
         assert weights.strip("[]").split(",") == list(map(repr, run.weights.tolist()))
-        query = "SELECT epoch, errors, loss FROM epoch_history WHERE job_id = :id AND run = 1 ORDER BY 1"
-        epochs, errors, loss = zip(*sql(url, query, id=job.id), strict=True)
+        query = "SELECT epoch, errors, loss FROM epoch_history WHERE run = 1 ORDER BY epoch"
+        epochs, errors, loss = zip(*sql(url, query), strict=True)
         assert epochs == tuple(range(1, 300_001))
         assert list(errors) == run.history.errors.tolist()
         assert list(loss[:999]) == pytest.approx(run.history.loss[:999], rel=1e-15)

@@ -63,7 +63,8 @@ def test_a_worker_frozen_past_its_lease_and_woken(client, celery_worker, postgre
 def test_a_worker_frozen_in_the_middle_of_a_commit(client, celery_worker, postgres_url):
     sleeper = celery_worker()
     job = client.submit("majority:5", seed=range(100_000), epochs=100)
-    copying = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND state = 'active' AND query LIKE 'COPY%'"
+    copying = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() "
+    copying += "AND state = 'active' AND query LIKE 'COPY%'"
 
     def frozen_in_copy():
         sleeper.signal_all(signal.SIGCONT)

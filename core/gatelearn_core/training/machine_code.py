@@ -36,7 +36,7 @@ class CacheFolder(Environment):
 
 
 def address_of(key: str | None, compile_to_ir: Callable[[], tuple[str, str]]) -> int:
-    """The address of the C function that `compile_to_ir` makes, kept under `key` if there is one."""
+    """The address of the C function that `compile_to_ir` makes, kept under `key`, if any."""
     name = hashlib.sha256(f"{key} {_toolchain()}".encode()).hexdigest()
     path = CacheFolder.read().cache_dir / f"{name}.kernel"
     code = _read(path)

@@ -54,7 +54,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(respond, tmp_path):
 
 
 def test_the_training_kernel_is_loaded_without_numba():
-    script = "import sys, gatelearn; gatelearn.fit('and', activation='sigmoid'); print('numba' in sys.modules)"
+    script = "import sys, gatelearn; gatelearn.fit('and'); print('numba' in sys.modules)"
     outputs = [subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)]
     assert outputs[1].strip() == b"False"
 

@@ -48,7 +48,7 @@ def _repeated(builder: Any, value: Any) -> Any:
 
 
 def _masked(builder: Any, action: str, element: Any, pointer: Any, at: Any, count: Any) -> Any:
-    """LLVM's masked load or store of the first `count` lanes, as a function of its other operand."""
+    """LLVM's load or store of the first `count` lanes, as a function of its other operand."""
     vector = ir.VectorType(element, LANES)
     address = builder.bitcast(builder.gep(pointer, [at]), vector.as_pointer())
     counts = _repeated(builder, builder.trunc(count, _INDEX))

@@ -1,0 +1,155 @@
+"""10,000 jobs through 50 seeded faults, with the default leases.
+
+Two Celery workers of one process each serve Redis and PostgreSQL. Around each fault 200 jobs are
+submitted, two of them of about two seconds, so that the fault meets work under way. At the end each
+job's runs and histories are compared, bit for bit, with those of `fit`.
+
+For a fault in a worker, recovery lasts from the fault until its batch is claimed again or finished.
+For a fault in a server, it lasts from the server's return until the next slice is stored. A
+stopped or frozen server stays so for two to four seconds.
+"""
+
+from __future__ import annotations
+
+import logging
+import random
+import signal
+import statistics
+import time
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import gatelearn
+from benchmarks.queued import servers
+from benchmarks.timing import seconds_of
+from tests.sameness import is_as_undisturbed, sql
+from tests.servers import PostgreSQL, Redis, Worker, eventually
+
+FAULTS, JOBS_A_FAULT = 50, 200
+
+
+class Chaos:
+    """Each fault returns its seconds of recovery."""
+
+    def __init__(self, postgres: PostgreSQL, redis: Redis, url: str) -> None:
+        self.postgres, self.redis, self.url = postgres, redis, url
+        self.random = random.Random(2027)
+        self.workers = [Worker(url, redis.url) for _ in range(2)]
+        self.client = gatelearn.connect(url, broker=redis.url)
+        self.job_ids: list[int] = []
+
+    def submit(self, count: int, dataset: str, **settings: Any) -> None:
+        for _ in range(count):
+            self.job_ids.append(self.client.submit(dataset, seed=len(self.job_ids), **settings).id)
+
+    def killed_process(self) -> float:
+        worker, token = self._frozen_with_a_lease()
+        worker.children()[0].kill()
+        worker.signal_all(signal.SIGCONT)
+        return self._until_taken_over(token)
+
+    def killed_worker(self) -> float:
+        worker, token = self._frozen_with_a_lease()
+        worker.kill()
+        self.workers[self.workers.index(worker)] = Worker(self.url, self.redis.url)
+        return self._until_taken_over(token)
+
+    def frozen_worker(self) -> float:
+        worker, token = self._frozen_with_a_lease()
+        seconds = self._until_taken_over(token)
+        worker.signal_all(signal.SIGCONT)
+        return seconds
+
+    def wiped_redis(self) -> float:
+        self.redis.client.flushall()
+        return self._until_work_goes_on()
+
+    def doubled_messages(self) -> float:
+        if messages := self.redis.client.lrange("gatelearn", 0, -1):
+            self.redis.client.lpush("gatelearn", *messages)
+        return self._until_work_goes_on()
+
+    def stopped_redis(self) -> float:
+        return self._outage(self.redis.stop, self.redis.start)
+
+    def frozen_redis(self) -> float:
+        send = self.redis.process.signal_all
+        return self._outage(partial(send, signal.SIGSTOP), partial(send, signal.SIGCONT))
+
+    def crashed_postgresql(self) -> float:
+        return self._outage(self.postgres.stop, self.postgres.start)
+
+    def _outage(self, begin: Any, end: Any) -> float:
+        begin()
+        time.sleep(self.random.uniform(2, 4))
+        end()
+        return self._until_work_goes_on()
+
+    def _frozen_with_a_lease(self) -> tuple[Worker, tuple[Any, ...]]:
+        worker = self.random.choice(self.workers)
+        held = "SELECT job_id, batch, token FROM batches WHERE holder LIKE :holder"
+
+        def lease() -> Any:
+            if not sql(self.url, "SELECT 1 FROM jobs WHERE turn IS NOT NULL"):
+                self.submit(1, "xor:15", epochs=3000)
+            worker.signal_all(signal.SIGSTOP)
+            if found := sql(self.url, held, holder=f"%:{worker.children()[0].pid}"):
+                return found[0]
+            return worker.signal_all(signal.SIGCONT)
+
+        eventually(worker.children)
+        return worker, eventually(lease)
+
+    def _until_taken_over(self, lease: tuple[Any, ...]) -> float:
+        job, batch, token = lease
+        stuck = "SELECT 1 FROM batches WHERE job_id = :job AND batch = :batch AND coalesce(token, :token) = :token"
+        return seconds_of(
+            lambda: eventually(lambda: not sql(self.url, stuck, job=job, batch=batch, token=token))
+        )
+
+    def _until_work_goes_on(self) -> float:
+        epochs = partial(sql, self.url, "SELECT sum(epochs_stored) FROM jobs")
+        before = epochs()
+        self.submit(1, "and")
+        return seconds_of(lambda: eventually(lambda: epochs() != before))
+
+
+def facts() -> list[tuple[str, str]]:
+    logging.getLogger("gatelearn").setLevel(logging.ERROR)
+    kinds = [name for name in vars(Chaos) if name[0] != "_" and name != "submit"]
+    recoveries = defaultdict(list)
+    with servers() as (postgres, redis, url):
+        chaos = Chaos(postgres, redis, url)
+        try:
+            for fault in range(1, FAULTS + 1):
+                chaos.submit(2, "xor:15", epochs=5000, shuffle=True)
+                chaos.submit(JOBS_A_FAULT - 20, chaos.random.choice(["xor", "majority:5", "all:1"]))
+                kind = chaos.random.choice(kinds)
+                recoveries[kind].append(getattr(chaos, kind)())
+                chaos.submit(fault * JOBS_A_FAULT - len(chaos.job_ids), "or:3")
+                eventually(lambda: len(sql(url, "SELECT 1 FROM batches")) < 5, seconds=300)
+            lost = differing = 0
+            for job_id in chaos.job_ids:
+                job = None
+                with suppress(gatelearn.GatelearnError):
+                    job = chaos.client.job(job_id).wait(120)
+                lost += job is None
+                differing += job is not None and not is_as_undisturbed(job)
+        finally:
+            chaos.client.close()
+            for worker in chaos.workers:
+                worker.kill()
+    return [
+        ("jobs, and faults", f"{len(set(chaos.job_ids)):,} and {FAULTS}"),
+        ("jobs lost, failed or unfinished", str(lost)),
+        ("results that differ", str(differing)),
+        *(
+            (
+                f"{kind.replace('_', ' ')} ({len(seconds)} times): median and longest recovery",
+                f"{statistics.median(seconds):.1f} s and {max(seconds):.1f} s",
+            )
+            for kind, seconds in sorted(recoveries.items())
+        ),
+    ]

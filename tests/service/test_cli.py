@@ -1,0 +1,178 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from gatelearn import cli
+from tests import packages
+from tests.servers import GATELEARN, clean_environment, free_port
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """Runs a command line in an empty folder, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        assert cli.run(list(map(str, arguments))) == status
+        printed = capfd.readouterr()
+        return printed.err if status else printed.out
+
+    return run
+
+
+def test_train_shows_outcome_rule_table_and_curve(run):
+    lines = run("train", "and", "--weights", 0, "--bias", 0).splitlines()
+    assert "Job 1: converged after 6 epochs, accuracy 100%" in lines
+    assert "y = step(0.2·x0 + 0.1·x1 - 0.2)" in lines
+    assert " 1   1       1          1" in lines
+    assert lines[-1] == "errors by epoch  ▄██▆▄▁  1 → 0"
+
+
+def test_settings_are_options_and_results_are_json(run):
+    options = [
+        "--activation",
+        "heaviside",
+        "--weights",
+        "0.2,0.2",
+        "--bias",
+        -0.7,
+        "--no-learn-bias",
+    ]
+    job = json.loads(run("train", "and", *options, "--trace", "--json"))
+    assert (job["state"], job["accuracy"], len(job["trace"])) == ("done", 1, 12)
+    assert job["runs"][0]["history"]["errors"] == [1, 1, 0]
+    assert json.loads(run("show", job["id"], "--json")) | {"trace": job["trace"]} == job
+
+
+def test_a_sweep_is_summed_up_by_its_settings(run):
+    text = run("train", "or", "--seed", "0..9", "--learning-rate", "0.5,0.25", "--holdout", 0.25)
+    assert "Job 1: 20 runs" in text
+    assert [line.split()[:2] for line in text.splitlines()[4:6]] == [["0.5", "10"], ["0.25", "10"]]
+
+
+def test_an_unconverged_run_gets_its_verdict(run, data_dir):
+    assert "(0,1) + (1,0) = (0,0) + (1,1)" in run("train", "xor")
+    assert "separable, but not yet converged: raise --epochs" in run(
+        "train", data_dir / "sonar.all-data"
+    )
+    assert "lower --learning-rate" in run(
+        "train", "and", "--activation", "linear", "--learning-rate", 9
+    )
+    assert "1 of 3 outputs converged" in run("train", data_dir / "iris.data")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train adn", "did you mean 'and'"),
+        ("train and:64", "limit of 24"),
+        ("train and --learning-rate nan", "positive finite number"),
+        ("train and --learning-rat 1", "--learning-rate"),
+        ("train and --activation sigmod", "did you mean 'sigmoid'"),
+        ("train and --weights 1,2,3", "give 2"),
+        ("train and --seed 0..9 --trace", "a trace shows one run"),
+        ("submit ragged.csv", "row 3"),
+        ("submit gaps.csv", "--missing drop"),
+        ("analyze and --time-limit 0", "time_limit"),
+        ("predict absent.json and", "no file"),
+        ("trian and", "Did you mean 'train'"),
+        ("train", "Missing argument"),
+        ("worker --url http://127.0.0.1:1", "needs the database"),
+    ],
+)
+def test_bad_input_is_one_line_and_stores_nothing(run, arguments, message):
+    Path("ragged.csv").write_text("a,b,y\n1,2,0\n1,2,3,1\n4,5,1\n")
+    Path("gaps.csv").write_text("a,b,y\n1,nan,0\n1,2,1\n")
+    (line,) = run(*arguments.split(), status=2).splitlines()
+    assert message in line
+    assert not Path("gatelearn.db").exists()
+
+
+def test_an_unreachable_database_and_a_failed_job_exit_with_1(run, install):
+    url = f"postgresql://me:hunter2@127.0.0.1:{free_port()}/x"
+    assert "cannot reach the database" in run("jobs", "--url", url, status=1)
+    install("faulty", packages.FAULTY, activations=["raises"])
+    assert "job 1 failed" in run("train", "and", "--activation", "raises", status=1)
+    assert "no sums today" in run("jobs", "--state", "failed")
+    assert "no sums today" in run("show", 1, status=1)
+
+
+def test_the_life_of_a_job(run):
+    assert run("submit", "and", "--key", "k") == run("submit", "and", "--key", "k") == "1\n"
+    assert "no worker is alive" in run("show", 1)
+    assert "--wait" in run("predict", 1, "and", status=2)
+    assert "no job" in run("cancel", 1, 2, status=2)
+    assert json.loads(run("jobs", "--json"))[0]["state"] == "queued"
+    assert run("cancel", 1) == "Job 1 is cancelled.\n"
+    assert json.loads(run("retry", 1, "--wait", "--json"))["state"] == "done"
+    assert run("delete", 1) == "Job 1 is deleted.\n"
+    assert "No jobs yet" in run("jobs")
+
+
+def test_a_table_goes_from_file_to_model_to_predictions(run):
+    Path("in.csv").write_text("id;size;kind\n1;1,5;=rose\n2;1,7;=rose\n3;4,4;iris\n4;5,0;iris\n")
+    Path("new.csv").write_text("size\n1.2\n6\n")
+    assert "4 rows, 1 input, label column 'kind'" in run("train", "in.csv", "--ignore", "id")
+    run("export", 1, "--output", "model.json")
+    assert run("predict", "model.json", "new.csv") == "prediction\n'=rose\niris\n"
+    assert json.loads(run("predict", 1, "--row", 1.2, "--json")) == {"predictions": ["=rose"]}
+    assert run("predict", 1, "in.csv", "--score") == "accuracy 1\n"
+    assert run("export", 1, "--format", "runs").startswith("run,output,activation,")
+    assert "gatelearn analyze" in run("export", 1, "--format", "verilog", status=2)
+    run("plot", 1)
+    assert "plotly" in Path("job-1.html").read_text()
+
+
+def test_analyze_writes_gates(run):
+    text = run("analyze", "majority:5", "--minimize", "--verilog", "a.v", "--model", "a.json")
+    assert "x0 + x1 + x2 + x3 + x4 >= 3" in text
+    assert run("export", 1, "--format", "verilog") == Path("a.v").read_text()
+    assert run("predict", "a.json", "majority:5", "--score") == "accuracy 1\n"
+    assert "16 outputs: 14 separable, 2 not separable" in run("analyze", "all:2")
+
+
+def test_names_are_printed_as_text(run):
+    Path("in.csv").write_text("[bold]a,\x1b[2Jb,[/y]\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n")
+    text = run("train", "in.csv")
+    assert "[bold]a" in text and "[/y] = step" in text and "\x1b" not in text
+
+
+def test_plugins_and_db_upgrade(run):
+    listed = {each["name"]: each for each in json.loads(run("plugins", "--json"))}
+    assert (listed["at-least"]["usage"], listed["step"]["package"]) == (
+        "at-least:K,INPUTS",
+        "gatelearn",
+    )
+    assert [json.loads(run("db", "upgrade", "--json"))["changed"] for _ in range(2)] == [
+        True,
+        False,
+    ]
+
+
+def test_long_work_gets_a_progress_bar_on_a_terminal(tmp_path):
+    terminal, other_end = pty.openpty()
+    command = [GATELEARN, "train", "xor:16", "--epochs", "1e9"]
+    environment = clean_environment(TERM="xterm")
+    process = subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=other_end)
+    os.close(other_end)
+    shown = b""
+    with suppress(OSError):
+        while b"job 1: running" not in shown:
+            shown += os.read(terminal, 4096)
+    process.kill()
+    process.wait()
+    assert "━" in shown.decode(errors="ignore")
+
+
+def test_help_and_import_load_nothing_heavy():
+    script = "import sys, gatelearn.cli; gatelearn.cli.run(['--help']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    heavy = {"celery", "fastapi", "highspy", "numba", "numpy", "polars", "pydantic", "sqlalchemy"}
+    assert "typer" in loaded
+    assert heavy.isdisjoint(loaded)
