@@ -104,7 +104,8 @@ class Chaos:
 
     def _until_taken_over(self, lease: tuple[Any, ...]) -> float:
         job, batch, token = lease
-        stuck = "SELECT 1 FROM batches WHERE job_id = :job AND batch = :batch AND coalesce(token, :token) = :token"
+        stuck = "SELECT 1 FROM batches WHERE job_id = :job AND batch = :batch "
+        stuck += "AND coalesce(token, :token) = :token"
         return seconds_of(
             lambda: eventually(lambda: not sql(self.url, stuck, job=job, batch=batch, token=token))
         )

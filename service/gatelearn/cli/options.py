@@ -92,7 +92,7 @@ def _option(name: str, field: Any) -> inspect.Parameter:
         + (f" Default: {default}." if default or (default == 0 and kind is str) else ""),
         show_default=False,
     )
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    annotation = Annotated[kind | None, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
