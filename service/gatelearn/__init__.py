@@ -6,8 +6,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gatelearn_core.jobs import State as State
-
     from gatelearn.client import Client as Client
     from gatelearn.client import connect as connect
     from gatelearn.job import Job as Job
@@ -26,6 +24,7 @@ if TYPE_CHECKING:
     from gatelearn_core.errors import PluginError as PluginError
     from gatelearn_core.errors import ServiceError as ServiceError
     from gatelearn_core.errors import WaitTimeout as WaitTimeout
+    from gatelearn_core.jobs import State as State
     from gatelearn_core.limits import check_arity as check_arity
     from gatelearn_core.limits import check_dataset_bytes as check_dataset_bytes
     from gatelearn_core.loading import load as load

@@ -9,6 +9,7 @@ from gatelearn.cli import screen
 from gatelearn.cli.screen import say, share
 from gatelearn.job import Job
 from gatelearn_core.dataset import Dataset, counted
+from gatelearn_core.proofs.after_training import VERDICT_SECONDS, quick_verdicts
 from gatelearn_core.proofs.explanation import explain, rule
 from gatelearn_core.proofs.verdict import Verdict
 from gatelearn_core.runs import Outcome, Run
@@ -20,7 +21,6 @@ _MOST_EPOCHS_AS_JSON = 1_000_000
 _MOST_LINES = 32
 _MOST_EXPLAINED = 2
 _MOST_TERMS = 12
-_VERDICT_SECONDS = 2
 
 
 def training_as_json(job: Job) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def training_as_json(job: Job) -> dict[str, Any]:
         "runs": [
             run._asdict() | {"history": run.history if with_history else None} for run in runs
         ],
-        "verdicts": [verdict.to_json() for _, verdict in _verdicts(job.dataset, best)],
+        "verdicts": [verdict.to_json() for _, verdict in _verdicts(job, best)],
     }
 
 
@@ -48,7 +48,7 @@ def report_training(job: Job) -> None:
         _report_run(job, best[0], of_many=settings.runs_per_output > 1)
     else:
         _report_outputs(job, best)
-    verdicts = _verdicts(dataset, best)
+    verdicts = _verdicts(job, best)
     for run, verdict in verdicts:
         say("\n", _advice(run, verdict, dataset, in_full=len(verdicts) <= _MOST_EXPLAINED))
 
@@ -138,25 +138,17 @@ def _accuracy(trained: float, held: float | None) -> str:
     )
 
 
-def _verdicts(dataset: Dataset, best: Sequence[Run]) -> list[tuple[Run, Verdict]]:
+def _verdicts(job: Job, best: Sequence[Run]) -> list[tuple[Run, Verdict]]:
     """A run that did not converge proves nothing, so say what can be proved in a moment."""
     stuck = [run for run in best[:_MOST_LINES] if run.outcome not in (None, Outcome.CONVERGED)]
-    if not stuck:
-        return []
-    from gatelearn_core.proofs.analysis import iter_verdicts
-    from gatelearn_core.proofs.options import AnalysisOptions
-
-    outputs = [dataset.outputs.index(run.output) for run in stuck]
-    options = AnalysisOptions(time_limit=_VERDICT_SECONDS, trials=0)
-    verdicts = dict(iter_verdicts(dataset, options, outputs=outputs))
-    return [(run, verdicts[output]) for run, output in zip(stuck, outputs, strict=True)]
+    outputs = [job.dataset.outputs.index(run.output) for run in stuck]
+    verdicts = quick_verdicts(job.dataset, Settings(**job.settings), outputs) if stuck else []
+    return list(zip(stuck, verdicts, strict=True))
 
 
 def _advice(run: Run, verdict: Verdict, dataset: Dataset, in_full: bool) -> str:
     if verdict.separable is None:
-        return (
-            f"{run.output}: no verdict in {_VERDICT_SECONDS} s; `gatelearn analyze` takes longer."
-        )
+        return f"{run.output}: no verdict in {VERDICT_SECONDS} s; `gatelearn analyze` takes longer."
     if verdict.weights is None:
         if in_full:
             return explain(verdict, dataset)

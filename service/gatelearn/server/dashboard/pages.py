@@ -20,6 +20,7 @@ from gatelearn.server.dashboard.rendering import render
 from gatelearn.server.service import JobId, TheService
 from gatelearn_core.errors import InputError, brief
 from gatelearn_core.jobs import JobInfo, State
+from gatelearn_core.proofs.after_training import VERDICT_SECONDS
 from gatelearn_core.proofs.explanation import explain, rule
 from gatelearn_core.proofs.options import AnalysisOptions
 from gatelearn_core.settings import Settings
@@ -118,7 +119,7 @@ def verdict_part(service: TheService, job_id: JobId, output: Position = 0) -> Re
         job=job,
         output=outputs[output],
         holds_out=source.settings().get("holdout"),
-        seconds=reports.VERDICT_SECONDS,
+        seconds=VERDICT_SECONDS,
         **_proof(service.backend, job, output),
     )
 

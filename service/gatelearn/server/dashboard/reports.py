@@ -16,7 +16,7 @@ from gatelearn.figures.subject import Curve, Subject
 from gatelearn_core.dataset import Dataset
 from gatelearn_core.errors import PluginError, UnknownPlugin
 from gatelearn_core.jobs import JobInfo, State
-from gatelearn_core.proofs.options import AnalysisOptions
+from gatelearn_core.proofs.after_training import quick_verdicts
 from gatelearn_core.proofs.verdict import Verdict
 from gatelearn_core.runs import Outcome, RunRow
 from gatelearn_core.settings import Settings
@@ -26,7 +26,6 @@ from gatelearn_store import excerpts
 
 MOST_ROWS = 32
 MOST_COLUMNS = 8
-VERDICT_SECONDS = 2
 
 _MOST_DATASET_BYTES = 2_000_000
 _MOST_HISTORY_NUMBERS = 2_000_000
@@ -147,11 +146,5 @@ def quick_verdict(backend: Direct, job_id: int, output: int) -> Verdict:
 
 @lru_cache(maxsize=256)
 def _verdict(backend: Direct, job_id: int, output: int) -> Verdict:
-    from gatelearn_core.proofs.analysis import iter_verdicts  # HiGHS is slow to import
-
     source = backend.source(job_id)
-    dataset = source.dataset()
-    cares = dataset.cares & ~held_out_rows(dataset, Settings(**source.settings()))[:, None]
-    trained = Dataset.assembled(dataset.schema, dataset.inputs, dataset.targets, cares)
-    options = AnalysisOptions(time_limit=VERDICT_SECONDS, trials=0)
-    return next(iter_verdicts(trained, options, outputs=[output]))[1]
+    return quick_verdicts(source.dataset(), Settings(**source.settings()), [output])[0]
