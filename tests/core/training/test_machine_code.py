@@ -60,7 +60,7 @@ def test_the_training_kernel_is_loaded_without_numba():
 
 
 def defined(source):
-    names = {"np": np}
+    names = {"np": np, "__name__": "plugin"}
     exec(source, names)
     return fingerprint(names["f"])
 
