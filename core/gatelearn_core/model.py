@@ -6,7 +6,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +21,7 @@ from gatelearn_core.labels import Bits, loosely
 from gatelearn_core.loading import opened, read_bytes
 from gatelearn_core.readers import File
 from gatelearn_core.schema import Schema, parsed_json
+from gatelearn_core.writing import write_file
 
 if TYPE_CHECKING:
     from gatelearn_core.training.neurons import Neurons
@@ -152,12 +152,7 @@ class Model:
         return cls(saved.schema.checked(), saved.activations, saved.weights, saved.bias)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        try:
-            Path(path).expanduser().write_bytes(self.to_json())
-        except OSError as error:
-            raise InputError(
-                f"cannot write {brief(str(path), 200)} ({error.strerror}); choose another path"
-            ) from None
+        write_file(path, [self.to_json()])
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Model:

@@ -45,6 +45,13 @@ class History:
     def __len__(self) -> int:
         return len(self.errors)
 
+    def __getitem__(self, epochs: slice) -> History:
+        if self.weights is None or self.bias is None:
+            return History(self.errors[epochs], self.loss[epochs])
+        return History(
+            self.errors[epochs], self.loss[epochs], self.weights[epochs], self.bias[epochs]
+        )
+
 
 class RunRow(NamedTuple):
     """One perceptron, as the `runs` table has it. `outcome` is None until the run has ended."""

@@ -33,10 +33,10 @@ _SECONDS_BETWEEN_LOOKS = 3.0
 class Job(Results):
     """A stored job. `state`, `progress`, `error` and `note` are current whenever they are read."""
 
-    _source: JobSource
+    source: JobSource
 
     def __init__(self, backend: Backend, info: JobInfo) -> None:
-        self._backend, self._source = backend, backend.source(info.id)
+        self._backend, self.source = backend, backend.source(info.id)
         self.id, self.kind, self.key = info.id, info.kind, info.key
         self.last_seen = info
 
@@ -113,7 +113,7 @@ class Job(Results):
     def verdicts(self) -> list[Verdict]:
         """An analysis's verdicts so far, in the order of the outputs."""
         found: dict[int, Verdict] = {}
-        while page := self._source.verdicts(max(found, default=-1) + 1, MOST_VERDICTS_IN_A_PAGE):
+        while page := self.source.verdicts(max(found, default=-1) + 1, MOST_VERDICTS_IN_A_PAGE):
             found |= page
             if len(page) < MOST_VERDICTS_IN_A_PAGE:
                 break

@@ -19,7 +19,7 @@ class Fit(Results):
     """The runs that `fit` trained."""
 
     def __init__(self, source: RunSource) -> None:
-        self._source = source
+        self.source = source
 
     def __repr__(self) -> str:
         return f"<Fit of {len(self.runs):,} run(s) on {self.dataset.name}>"

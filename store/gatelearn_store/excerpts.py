@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 from sqlalchemy import func
 
 from gatelearn_core.runs import History, RunRow
-from gatelearn_store.database import Database
-from gatelearn_store.results import as_array
+from gatelearn_store.database import Database, Row
+from gatelearn_store.results import joined
 from gatelearn_store.tables import dataset_chunks, history_slices, jobs
 
 
@@ -29,7 +27,7 @@ def history(
     first_epoch, points, snapshots = history_slices.c[-3:]
     of_run = (history_slices.c.job_id == job_id) & (history_slices.c.run == run.run)
     listed = sa.select(first_epoch, snapshots.is_not(None)).where(of_run).order_by(first_epoch)
-    rows: list[sa.Row[Any]] = []
+    rows: list[Row] = []
     if slices := database.read(listed):
         numbers = max(run.epochs, 1) * (len(run.weights) + 3 if slices[0][1] else 2)
         count = min(max(2, len(slices) * most_numbers // numbers), len(slices), 10_000)
@@ -38,9 +36,6 @@ def history(
         rows = database.read(texts.where(of_run, first_epoch.in_(chosen)).order_by(first_epoch))
     if not rows:
         return np.zeros(0, np.int64), History.of([], [])
-    firsts, point_texts, snapshot_texts = zip(*rows, strict=True)
-    lengths = [text.count("[") - 1 for text in point_texts]
-    epochs = np.concatenate([at + np.arange(n) for at, n in zip(firsts, lengths, strict=True)])
-    vectors = as_array(snapshot_texts, len(epochs)) if snapshot_texts[0] else None
-    errors, loss = as_array(point_texts, len(epochs)).T
-    return epochs, History.of(errors, loss, vectors)
+    firsts, *stored = zip(*rows, strict=True)
+    lengths, found = joined(*stored)
+    return np.concatenate([at + np.arange(n) for at, n in zip(firsts, lengths, strict=True)]), found

@@ -82,15 +82,10 @@ class StoredResults:
         if not rows:
             return {}
         numbers, points, snapshots = zip(*rows, strict=True)
-        lengths = [text.count("[") - 1 for text in points]
+        lengths, whole = joined(points, snapshots)
         ends = dict(zip(numbers, accumulate(lengths), strict=True))  # a run's last slice wins
-        errors, loss = as_array(points, sum(lengths)).T
-        vectors = as_array(snapshots, sum(lengths)) if snapshots[0] else None
-        errors, loss, parts = errors.astype(np.int64), loss.copy(), pairwise([0, *ends.values()])
-        return {
-            run: History.of(errors[part], loss[part], None if vectors is None else vectors[part])
-            for run, part in zip(ends, starmap(slice, parts), strict=True)
-        }
+        parts = starmap(slice, pairwise([0, *ends.values()]))
+        return {run: whole[part] for run, part in zip(ends, parts, strict=True)}
 
     def summary(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
         groups = [runs.c[field] for field in by]
@@ -151,7 +146,15 @@ def _run_rows(rows: list[Row]) -> list[RunRow]:
     return [RunRow.parsed(row) for row in rows]
 
 
-def as_array(slices: tuple[str, ...], rows: int) -> Any:
+def joined(points: tuple[str, ...], snapshots: tuple[str, ...]) -> tuple[list[int], History]:
+    """How many epochs each stored slice has, and all of them as one history."""
+    lengths = [text.count("[") - 1 for text in points]
+    errors, loss = _as_array(points, sum(lengths)).T
+    vectors = _as_array(snapshots, sum(lengths)) if snapshots[0] else None
+    return lengths, History.of(errors, loss.copy(), vectors)
+
+
+def _as_array(slices: tuple[str, ...], rows: int) -> Any:
     """Several JSON lists of rows as one array, without a Python list for each row."""
     step = max(1, 10_000 * len(slices) // rows)
     texts = (",".join(slices[at : at + step]) for at in range(0, len(slices), step))

@@ -6,7 +6,6 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-import httpx
 import numpy as np
 import pytest
 
@@ -15,6 +14,7 @@ from gatelearn import Conflict, Dataset, InputError, JobCancelled, JobNotFound, 
 from tests import servers
 from tests.conftest import started, upgraded
 from tests.sameness import bits, same_runs
+from tests.server.running import Server
 from tests.servers import eventually
 
 ENDLESS = {"dataset": "xor:12", "epochs": 10**9}
@@ -34,12 +34,8 @@ def client(request, tmp_path_factory):
             stack.callback(servers.Worker(url, redis.url, 2, **QUICK).kill)
             options = {"broker": redis.url}
         else:
-            port, options = servers.free_port(), {"token": "a-token-for-the-client-suite"}
-            command = [servers.GATELEARN, "serve", "--port", str(port), "--url", url]
-            environment = servers.clean_environment(GATELEARN_TOKEN=options["token"], **QUICK)
-            stack.callback(servers.Process(command, env=environment).kill)
-            url = f"http://127.0.0.1:{port}"
-            eventually(lambda: httpx.get(f"{url}/healthz").is_success, ignoring=[httpx.HTTPError])
+            server = stack.enter_context(Server(url, concurrency=2, **QUICK))
+            url, options = server.url, {"token": server.token}
         yield stack.enter_context(gatelearn.connect(url, **options))
 
 

@@ -13,6 +13,7 @@ from gatelearn_workers.heartbeat import Heartbeat
 def train_slice(plan: Plan, claim: Claim, heartbeat: Heartbeat) -> Slice:
     batch = Batch(plan, claim.span, claim.checkpoint)
     first, resumed = batch.cursor, batch.started - batch.cursor
+    batch.compiled()  # before the slice and the patience for a hang begin
     heartbeat.watch(batch, f"the activation {batch.activation!r}")
     epochs = batch.advance(plan.history_room(claim.epochs_stored), to_store=True)
     heartbeat.committing()

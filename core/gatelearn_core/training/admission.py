@@ -19,11 +19,6 @@ def admit(dataset: Dataset, values: Mapping[str, Any]) -> tuple[Dataset, Setting
     settings = validated(Settings, values)
     for name in settings.activation:
         registry.activation(name)
-    return fit_together(dataset, settings), settings
-
-
-def fit_together(dataset: Dataset, settings: Settings) -> Dataset:
-    """All the checks that need no plugin."""
     width = dataset.inputs.shape[1]
     if isinstance(settings.weights, tuple) and len(settings.weights) != width:
         raise InputError(
@@ -35,8 +30,14 @@ def fit_together(dataset: Dataset, settings: Settings) -> Dataset:
     check_limit("max_runs", runs, "runs in a job", "split the sweep")
     check_limit("max_weights", runs * (width + 1), "weights in a job", "split the sweep")
     # A filled cell's mean must not have seen the held-out rows.
-    return dataset.refilled(~held_out_rows(dataset, settings)) if settings.holdout else dataset
+    if settings.holdout:
+        dataset = dataset.refilled(~held_out_rows(dataset, settings))
+    return dataset, settings
 
 
 def count_runs(dataset: Dataset, settings: Settings) -> int:
     return int(dataset.targets.shape[1]) * settings.runs_per_output
+
+
+def is_shuffled(dataset: Dataset, settings: Settings) -> bool:
+    return not dataset.is_truth_table if settings.shuffle is None else settings.shuffle

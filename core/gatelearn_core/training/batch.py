@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gatelearn_core import registry
 from gatelearn_core.training import layout
 from gatelearn_core.training.batching import Span, block_size, group_size
-from gatelearn_core.training.kernels import address, aligned_zeros, kernel, raised_by
+from gatelearn_core.training.kernels import Kernel, address, aligned_zeros, kernel, raised_by
 from gatelearn_core.training.plan import Floats, Plan
 
 MOST_EPOCHS_IN_A_SLICE = 250_000
@@ -36,7 +36,6 @@ class Batch:
     def __init__(self, plan: Plan, span: Span, checkpoint: bytes | None = None) -> None:
         self.plan, self.span = plan, span
         self.activation = plan.settings.activation[span.activation]
-        self._train = kernel(layout.Training, plan.dataset.inputs.dtype, self.activation)
         self.runs = np.zeros(span.size, layout.RUN)
         self.kept = np.zeros((span.size, plan.width + 1))
         self.control = np.zeros(1, layout.CONTROL)
@@ -49,6 +48,10 @@ class Batch:
         self._live = aligned_zeros(self.group * 3 * self._stride)
         if checkpoint:
             self._restore(checkpoint)
+
+    def compiled(self) -> Kernel:
+        """The loop. The first call in a process may take seconds."""
+        return kernel(layout.Training, self.plan.dataset.inputs.dtype, self.activation)
 
     @property
     def done(self) -> bool:
@@ -97,7 +100,7 @@ class Batch:
         start, vector_bytes = address(plan.vectors), plan.vectors.strides[0]
         block = block_size(plan.dataset, self.group)
         staged = aligned_zeros((block + 1) * plan.padded) if self.group >= 16 else None
-        written = self._train(
+        written = self.compiled()(
             layout.Training(
                 inputs=address(plan.dataset.inputs),
                 marks=address(plan.marks),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gatelearn_core.dataset import Dataset
 from gatelearn_core.settings import Settings
+from gatelearn_core.training.admission import count_runs, is_shuffled
 
 BLOCK_BYTES = 28 * 1024  # rows that stay in the first-level cache beside one run's weights
 CACHE_BYTES = 4 * 1024**2  # a dataset of this size stays in some cache anyway
@@ -44,7 +45,7 @@ def epoch_seconds(dataset: Dataset) -> float:
 def spans(dataset: Dataset, settings: Settings, size: int) -> list[Span]:
     """All the job's runs, in spans of nearly equal sizes up to `size`."""
     activations = len(settings.activation)
-    runs = dataset.targets.shape[1] * settings.runs_per_output // activations
+    runs = count_runs(dataset, settings) // activations
     parts = -(-runs // size)
     return [
         Span(activation, first := runs * part // parts, runs * (part + 1) // parts - first)
@@ -55,9 +56,9 @@ def spans(dataset: Dataset, settings: Settings, size: int) -> list[Span]:
 
 def batches(dataset: Dataset, settings: Settings) -> list[Span]:
     """The spans that workers claim, sized by the cost of runs that use their whole budget."""
-    runs = dataset.targets.shape[1] * settings.runs_per_output
+    runs = count_runs(dataset, settings)
     by_cost = int(BATCH_SECONDS / (epoch_seconds(dataset) * settings.epochs))
-    to_share_rows = min(math.isqrt(runs), group_size(dataset, shuffled=bool(settings.shuffle)))
+    to_share_rows = min(math.isqrt(runs), group_size(dataset, is_shuffled(dataset, settings)))
     size = max(by_cost, to_share_rows, -(-runs // ENOUGH_BATCHES))
     most = min(MOST_RUNS_IN_A_BATCH, MOST_WEIGHTS_IN_A_BATCH // dataset.inputs.shape[1])
     return spans(dataset, settings, max(1, min(size, most)))

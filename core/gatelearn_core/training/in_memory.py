@@ -88,18 +88,9 @@ class TrainedInMemory:
 
     def histories(self, first_run: int, last_run: int) -> dict[int, History]:
         found = {}
-        for numbers, ends, epochs in self._histories:
-            errors, loss, snapshots = (
-                epochs.records["errors"],
-                epochs.records["loss"],
-                epochs.snapshots,
-            )
+        for numbers, ends, whole in self._histories:
             for index in range(*np.searchsorted(numbers, [first_run, last_run + 1])):
-                part = slice(ends[index], ends[index + 1])
-                vectors = None if snapshots is None else snapshots[part].copy()
-                found[int(numbers[index])] = History.of(
-                    errors[part].copy(), loss[part].copy(), vectors
-                )
+                found[int(numbers[index])] = whole[ends[index] : ends[index + 1]]
         return found
 
     def summary(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
@@ -147,11 +138,12 @@ class TrainedInMemory:
         return {field: np.concatenate([part[field] for part in parts])[order] for field in parts[0]}
 
     @cached_property
-    def _histories(self) -> list[tuple[Any, list[int], Epochs]]:
+    def _histories(self) -> list[tuple[Any, list[int], History]]:
         """For each batch: its run numbers, where each run's epochs end, and the epochs."""
         histories = []
         for batch, slices in self._slices.items():
-            slices[:] = [by_run(slices)]
+            slices[:] = [epochs := by_run(slices)]
+            whole = History.of(epochs.records["errors"], epochs.records["loss"], epochs.snapshots)
             ends = [0, *np.cumsum(batch.runs["epochs"]).tolist()]
-            histories.append((batch.span.run_numbers(self._plan.settings), ends, slices[0]))
+            histories.append((batch.span.run_numbers(self._plan.settings), ends, whole))
         return histories

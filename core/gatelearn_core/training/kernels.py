@@ -63,7 +63,7 @@ def compile_every_kernel(activation: str) -> None:
 
 
 def address(array: NDArray[Any] | None) -> int:
-    """Where a contiguous array starts. The caller keeps the array alive."""
+    """Where an array starts. The caller keeps the array alive."""
     # numpy's C API fixes `data` as the first field after the object's header. Going through
     # `array.ctypes` for every argument would cost a quarter of a small fit.
     return 0 if array is None else _word_at(id(array) + _HEADER_BYTES).value

@@ -115,6 +115,10 @@ class Response(NamedTuple):
     inputs: Inputs  # rows x width
     rows: int
     width: int
+    row_step: int  # in elements, like the next
+    column_step: int
+    block: int
+    staged: Inputs  # room for a block of rows, unless the inputs are contiguous
     weights: Floats  # outputs x stride, padded with zeros
     stride: int
     biases: Floats

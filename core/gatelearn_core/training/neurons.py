@@ -16,8 +16,6 @@ from gatelearn_core.training.layout import CONTROL, Response, padded
 Floats = NDArray[np.float64]
 Responses = tuple[Floats, NDArray[np.bool_]]
 
-_CELLS_A_BLOCK = 2**16
-
 
 class Neurons:
     """One activation, one row of weights and one bias for each output."""
@@ -34,17 +32,13 @@ class Neurons:
         """Each neuron's sum for each row, and whether it fires: both rows by outputs."""
         if inputs.shape[1:] != (self._width,) or inputs.dtype not in INPUT_TYPES:
             raise ValueError(f"expected rows of {self._width} inputs as uint8, float32 or float64")
-        if len(self._layers) == 1 and inputs.flags.c_contiguous and inputs.flags.aligned:
+        inputs = inputs if inputs.flags.aligned else inputs.copy()
+        if len(self._layers) == 1:
             return self._layers[0][1].respond(inputs)
         shape = len(inputs), self._outputs
         sums, fires = np.empty(shape), np.empty(shape, bool)
-        # A data frame's columns are turned into rows a block at a time, within the cache.
-        step = 1 + _CELLS_A_BLOCK // self._width
-        for start in range(0, len(inputs), step):
-            rows = slice(start, start + step)
-            block = inputs[rows].copy(order="C")
-            for mask, layer in self._layers:
-                sums[rows, mask], fires[rows, mask] = layer.respond(block)
+        for mask, layer in self._layers:
+            sums[:, mask], fires[:, mask] = layer.respond(inputs)
         return sums, fires
 
 
@@ -62,10 +56,19 @@ class _Layer:
         (rows, width), (outputs, stride) = inputs.shape, self._weights.shape
         sums, fires = np.empty((rows, outputs)), np.empty((rows, outputs), bool)
         control = np.zeros(1, CONTROL)
+        row_step, column_step = width, 1
+        block, staged = 1 + 2048 // width, None
+        if not inputs.flags.c_contiguous:
+            row_step, column_step = (step // inputs.itemsize for step in inputs.strides)
+            block, staged = 16, np.empty((16, width), inputs.dtype)
         work = Response(
             inputs=address(inputs),
             rows=rows,
             width=width,
+            row_step=row_step,
+            column_step=column_step,
+            block=block,
+            staged=address(staged),
             weights=address(self._weights),
             stride=stride,
             biases=address(self._biases),

@@ -12,7 +12,7 @@ from gatelearn_core.dataset import Dataset
 from gatelearn_core.errors import InputError, LimitError
 from gatelearn_core.limits import limits
 from gatelearn_core.settings import Settings
-from gatelearn_core.training.admission import count_runs
+from gatelearn_core.training.admission import count_runs, is_shuffled
 from gatelearn_core.training.holdout import held_out_rows
 from gatelearn_core.training.kernels import address, kernel
 from gatelearn_core.training.layout import DONT_CARE, HELD_FALSE, HELD_TRUE, TRUE, Survey, padded
@@ -21,10 +21,6 @@ Floats = NDArray[np.float64]
 
 DEFAULT_RATE = 0.1
 SNAPSHOTS_BY_DEFAULT = 1_000_000
-
-
-def is_shuffled(dataset: Dataset, settings: Settings) -> bool:
-    return not dataset.is_truth_table if settings.shuffle is None else settings.shuffle
 
 
 class Plan:

@@ -19,9 +19,9 @@ from gatelearn.cli.options import (
     with_options,
 )
 from gatelearn.job import Job
-from gatelearn.results import write_file
 from gatelearn_core.errors import Conflict, InputError
 from gatelearn_core.model import Model
+from gatelearn_core.writing import write_file
 from gatelearn_workers.addresses import Addresses
 
 Format = Literal["model", "runs", "history", "verilog", "testbench"]

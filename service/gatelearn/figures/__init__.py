@@ -18,9 +18,10 @@ from gatelearn.figures.figure import Figure
 from gatelearn.figures.subject import Subject
 from gatelearn.figures.sweeps import sweeps
 from gatelearn.job import Job
-from gatelearn.results import Results, write_file
+from gatelearn.results import Results
 from gatelearn_core.errors import InputError, UnknownPlugin, brief, listing, suggestion
 from gatelearn_core.runs import RunRow
+from gatelearn_core.writing import write_file
 
 NEEDS = {
     "convergence": "a sweep with ended runs",
@@ -85,10 +86,10 @@ def plot(results: Results, figure: str | None = None, *, run: int | None = None)
         remedy = suggestion(str(figure), NEEDS)
         raise InputError(f"unknown figure {brief(figure)}; {remedy}", field="figure")
     if isinstance(results, Job) and results.kind == "analysis":
-        verdict = results._source.verdicts(run or 0, 1).get(run or 0)
+        verdict = results.source.verdicts(run or 0, 1).get(run or 0)
         drawn = [*plane.proof(results.dataset, verdict)] if verdict else []
     else:
-        subject = Subject(results._source)
+        subject = Subject(results.source)
         drawn = [*sweeps(subject), *of_run(subject, subject.run(run))]
     if chosen := [each for each in drawn if figure in (None, each.name)]:
         return Figures(chosen)

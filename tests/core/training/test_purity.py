@@ -1,5 +1,6 @@
 """A run is a pure function of its dataset and settings."""
 
+import pickle
 import subprocess
 import sys
 from itertools import product
@@ -14,8 +15,9 @@ from gatelearn_core.settings import Settings
 from gatelearn_core.training import batching
 from gatelearn_core.training.batch import Batch
 from gatelearn_core.training.batching import Span, batches
+from gatelearn_core.training.neurons import Neurons
 from gatelearn_core.training.plan import Plan
-from tests.sameness import bits
+from tests.sameness import bits, same_runs
 from tests.servers import clean_environment
 
 SETTINGS = st.fixed_dictionaries(
@@ -123,3 +125,17 @@ def test_batches_cover_every_run_once(seeds, activations, epochs):
     assert np.array_equal(np.sort(numbers), np.arange(2 * seeds * activations))
     assert len(spans) < 300
     assert all(span.size for span in spans)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float64"])
+@given(st.integers(1, 40), st.integers(1, 70), st.sampled_from([1, 2, -1]))
+def test_the_rows_layout_in_memory_changes_no_sum(dtype, width, rows, step):
+    generator = np.random.default_rng(rows)
+    neurons = Neurons(["step"] * 3, generator.normal(size=(3, width)), generator.normal(size=3))
+    inputs = np.asfortranarray(generator.uniform(0, 255, (rows, width)).astype(dtype))[::step]
+    assert neurons.respond(inputs)[0].tobytes() == neurons.respond(inputs.copy())[0].tobytes()
+
+
+def test_a_fit_can_be_pickled():
+    trained = fit("or", seed=range(3))
+    assert same_runs(pickle.loads(pickle.dumps(trained)), trained)

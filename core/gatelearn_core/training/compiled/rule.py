@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
 from gatelearn_core.training.compiled.lanes import LANES, load, repeat, store
-from gatelearn_core.training.compiled.pointers import keep_branch, skip
+from gatelearn_core.training.compiled.pointers import keep_branch, prefetch, skip
 from gatelearn_core.training.compiled.vectors import (
     add_to_head,
     dot,
@@ -117,14 +117,24 @@ def score(
 @inlined
 def respond(work: Response, activate: Activate) -> int:
     """Every neuron's sum for every row, and whether it fires."""
-    stop = 0
+    stop, width = 0, work.width
     while stop < work.rows:  # a few rows at a time, which stay in the cache for all outputs
-        start, stop = stop, min(stop + 1 + 2048 // work.width, work.rows)
+        start, stop = stop, min(stop + work.block, work.rows)
+        rows = skip(work.inputs, start * work.row_step)
+        if work.column_step != 1 or work.row_step != width:  # as in a data frame
+            for at in range(width):
+                column = skip(rows, at * work.column_step)
+                prefetch(skip(column, 2 * work.block * work.row_step))
+                for index in range(stop - start):
+                    work.staged[index * width + at] = column[index * work.row_step]
+            rows = work.staged
         for output in range(work.outputs):
             weights = skip(work.weights, output * work.stride)
             for index in range(start, stop):
-                z = raw_dot(weights, skip(work.inputs, index * work.width), work.width)
-                z += work.biases[output]
+                z = (
+                    raw_dot(weights, skip(rows, (index - start) * width), width)
+                    + work.biases[output]
+                )
                 at = index * work.outputs + output
                 work.sums[at], work.fires[at] = z, activate(z, work.control) > work.midpoint
     return work.rows

@@ -10,7 +10,8 @@ from fastapi.responses import StreamingResponse
 
 from gatelearn.job import MOST_VERDICTS_IN_A_PAGE
 from gatelearn.remote import ENCODED, MOST_HISTORIES
-from gatelearn.results import MOST_RUNS_IN_A_PAGE, groupings
+from gatelearn.results import groupings
+from gatelearn.run_pages import MOST_RUNS_IN_A_PAGE
 from gatelearn.server.api import answers
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.service import JobId, Service, TheService
