@@ -89,7 +89,7 @@ def as_inputs(array: NDArray[Any]) -> Inputs:
 def check_finite(inputs: Inputs) -> None:
     """Refuse NaN and infinity, by row and column."""
     # A sum of squares reads memory once and allocates nothing. Only its overflow needs a look.
-    if inputs.itemsize == 1 or math.isfinite(np.vdot(inputs, inputs)):
+    if inputs.itemsize == 1 or math.isfinite(_sum_of_squares(inputs)):
         return
     finite = np.isfinite(inputs)
     row, column = divmod(int(finite.argmin()), inputs.shape[1])
@@ -99,6 +99,17 @@ def check_finite(inputs: Inputs) -> None:
         raise InputError(
             f"row {row}, column {column} (from 0) is {brief(value)}; give a finite number{remedy}"
         )
+
+
+def _sum_of_squares(inputs: Inputs) -> float:
+    # BLAS shares a longer product among threads, and on a busy machine waits milliseconds for them.
+    piece = 8192
+    if inputs.size <= piece:
+        return float(np.vdot(inputs, inputs))
+    rest, pieces = np.split(inputs.reshape(-1), [inputs.size % piece])
+    pieces = pieces.reshape(-1, piece)
+    with np.errstate(all="ignore"):
+        return float(np.vecdot(pieces, pieces).sum() + np.vdot(rest, rest))
 
 
 def is_binary(array: NDArray[Any]) -> bool:
