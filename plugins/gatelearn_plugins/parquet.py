@@ -1,6 +1,7 @@
 """Parquet files."""
 
 import io
+import json
 
 import polars as pl
 
@@ -24,8 +25,11 @@ def parquet(file: File) -> pl.DataFrame:
         letters = frame.select(pl.col(pl.String).str.len_bytes().cast(pl.UInt64).sum())
         sums = letters.collect(engine="streaming")
         Table.check_size(rows, len(kinds), sum(column[0] for column in sums))
-        # pandas stores an index that is not 0, 1, 2... as a last column.
-        return frame.select(pl.exclude(r"^__index_level_\d+__$")).collect()
+        # pandas stores its index last, where the label is looked for, but shows it first.
+        pandas = json.loads(pl.read_parquet_metadata(io.BytesIO(file.data)).get("pandas", "{}"))
+        index = pandas.get("index_columns", ())
+        columns = sorted(frame.collect(), key=lambda column: column.name not in index)
+        return pl.DataFrame(columns).select(pl.exclude(r"^__index_level_\d+__$"))
     except pl.exceptions.PolarsError as error:
         cause = str(error).partition("\n")[0][:200]
         raise InputError(f"it is not a whole Parquet file ({cause}); write it again") from None

@@ -125,6 +125,8 @@ def test_the_index_of_a_pandas_frame_is_not_taken_for_its_label():
     for data in (frame.to_parquet(), frame.to_csv().encode(), saved(frame.to_excel)):
         dataset = load_upload("frame", data)
         assert (dataset.features, dataset.outputs) == (["a"], ["y"])
+    named = load_upload("frame", frame.rename_axis("id").to_parquet())
+    assert (named.features, named.outputs) == (["id", "a"], ["y"])
 
 
 @pytest.mark.parametrize(("rows", "letters"), [(20_000, 1), (2, 200_000)])
