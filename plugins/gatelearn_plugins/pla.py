@@ -80,7 +80,7 @@ def _parse(text: str) -> _Cover:
         line = whole_line.partition("#")[0].strip()
         if line.startswith("."):
             directive, *words = line.split()
-            directive = directive.lower()
+            directive = directive.lower().replace(".olb", ".ob")
             if directive in (".e", ".end") or term:
                 break
             if directive in _MULTIPLE_VALUED:
@@ -92,6 +92,8 @@ def _parse(text: str) -> _Cover:
                 and directive not in _ADVISORY
             ):
                 raise InputError(f"line {number} changes {directive}; give it once")
+        elif not cover.directives and line[:1].isalpha():
+            continue  # a title, which espresso passes over too
         elif line := line.translate(_SYNONYMS):
             if not length:
                 inputs, outputs = cover.count(".i"), cover.count(".o")

@@ -68,6 +68,8 @@ def test_the_spellings_of_real_pla_files():
     loose = pla("# c\n.i 3\n.o 2\n.ilb a b\n.ob f\n.p 9\n1 2|0 43 # c\n01\n1 -1\n.end\nrubbish")
     assert assigned(loose) == assigned(pla(".i 3\n.o 2\n1-0 1~\n011 -1"))
     assert (loose.features, loose.outputs) == (["a", "b", "x2"], ["f", "y1"])
+    titled = pla("adder\n.i 1\n.o 1\n.olb sum\n0 1\n")
+    assert (titled.outputs, titled.targets.ravel().tolist()) == (["sum"], [1, 0])
 
 
 def test_a_wide_fr_file_keeps_its_distinct_rows():
