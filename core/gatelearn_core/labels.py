@@ -59,6 +59,8 @@ def loosely(value: Label) -> Label:
     if not isinstance(value, str):
         return value
     word = unicodedata.normalize("NFKC", value).strip().casefold().removesuffix(".")
+    if len(word) > 2 and word[0] == word[-1] == "'":  # as Weka and MATLAB quote
+        word = word[1:-1]
     for number in (int, float):
         try:
             return number(word) if math.isfinite(float(word)) and "_" not in word else word

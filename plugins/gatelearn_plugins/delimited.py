@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -21,10 +22,12 @@ _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 _LARGE_BYTES = 2**18
 _RULE = re.compile(r"[:+| ]{0,9}[-=]{3}[-=:+| ]*|```\w*")  # as drawn around tables in plain text
 _USUAL_GAPS = ["?", " ?", "NA", "N/A", "NULL", "null"]
+# Not a code such as 007, nor an integer too long for a float: those keep their spelling.
+_FLOAT = re.compile(r"(?!0\d|-?\d{16,}$)[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
 # Cells that polars and the csv module may read differently, and numbers with marks in them.
-_NEEDS_CARE = r'^\s+"|[\r\n\t]|^[-+\s\d.]*,\d'
-# What a cell holds when the file was cut at the wrong places.
-_UNSPLIT = re.compile(r"[\t;]|\d +[-+.]?\d|,\S*,|[^\d\s],\S|,[^\d\s]|\.\d+,\d*\.")
+_NEEDS_CARE = r'^\s+"|[\r\n\t]|^[-+−\s\d.]*(,\d|\d[\s\'’]\d{3})'
+# What a cell holds when the file was cut at the wrong places. A date may have a time after it.
+_UNSPLIT = re.compile(r"[\t;]|\d +[-+.]?\d(?!\d?:)|,\S*,|[^\d\s],\S|,[^\d\s]|\.\d+,\d*\.")
 
 
 @reader(".csv", ".tsv", fallback=True)
@@ -41,24 +44,24 @@ def delimited(
     """Text with commas, semicolons, tabs, bars or spaces between its columns."""
 
     def table_in(part: File, separator: str | None) -> tuple[Table, str]:
-        text = part.text(encoding)
+        text = part.text(encoding).removesuffix("\x1a")  # how DOS ended a file
         separator = separator or _find_separator(text, skip_rows)
         rows = _rows(text, separator)
         options: Any = {"header": header, "decimal": decimal, "skip_rows": skip_rows}
         return table_from_cells(rows, expected=expected, **options), separator
 
     separator = _NAMED_SEPARATORS.get(separator or "", separator)
-    if len(file.data) > _LARGE_BYTES and encoding is None and decimal != ",":
+    if len(file.data) > _LARGE_BYTES and encoding is None:
         # polars is many times quicker, but only the row-by-row way can say what is wrong.
         with suppress(InputError, pl.exceptions.PolarsError):
             start = replace(file, data=_first_lines(file.data))
-            if whole := _all_like(*table_in(start, separator), file.data):
+            if whole := _all_like(*table_in(start, separator), file.data, decimal):
                 return whole
     return table_in(file, separator)[0]
 
 
-def _first_lines(data: bytes) -> bytes:
-    return b"".join(itertools.islice(io.BytesIO(data), 300))
+def _first_lines(data: bytes, count: int = 300) -> bytes:
+    return b"".join(itertools.islice(io.BytesIO(data), count))
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -105,34 +108,53 @@ def _sample(text: str, separator: str, skip_rows: int) -> list[list[str]]:
     return rows
 
 
-def _all_like(sample: Table, separator: str, data: bytes) -> Table | None:
+def _all_like(sample: Table, separator: str, data: bytes, decimal: str | None) -> Table | None:
     """The whole file, if all of it is as plain as its first lines."""
-    if sample.respelt or sample.lines is None or not sample.height or not separator.isascii():
+    if sample.respelt == "." or sample.lines is None or not sample.height:
         return None
-    frame = pl.read_csv(
+    above = _first_lines(data, sample.lines[0] - 1)
+    # polars knows neither UTF-16 nor a lone CR as a line end, and would skip the wrong rows.
+    if not separator.isascii() or re.search(rb"\0|\r(?!\n)", _first_lines(data)):
+        return None
+    commas = "," in (decimal, sample.respelt)
+    read = partial(
+        pl.read_csv,
         data,
         separator=separator,
         has_header=False,
-        skip_lines=int(sample.lines[0]) - 1,
+        skip_lines=above.count(b"\n"),
         schema={str(position): _kind(text) for position, text in enumerate(sample.columns)},
-        null_values=_USUAL_GAPS,
+        decimal_comma=commas,
     )
+    try:
+        frame, gaps = read(), False  # looking for gaps takes a quarter longer
+    except pl.exceptions.ComputeError:
+        frame, gaps = read(null_values=_USUAL_GAPS), True
     Table.check_size(*frame.shape)
     lines = np.arange(frame.height) + sample.lines[0]
-    if all(column.null_count() for column in frame):
+    blanks = all(column.null_count() for column in frame)
+    if blanks:
         filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         frame, lines = frame.filter(filled), lines[filled.to_numpy()]
     columns = frame.get_columns()
-    # polars pads a short row, which then lacks its last cell. Between spaces no cell is empty.
-    if any(column.null_count() for column in (columns if separator == " " else columns[-1:])):
-        return None
-    if any(text.str.contains(_NEEDS_CARE).any() for text in columns if text.dtype == pl.String):
+    texts = [column for column in columns if column.dtype == pl.String]
+
+    def outside_text(mark: str) -> int:
+        inside = sum(int(text.str.count_matches(mark, literal=True).sum()) for text in texts)
+        return data.count(mark.encode(), len(above)) - inside
+
+    # To polars a short row ends in missing cells, and a row of nothing but gaps is blank.
+    in_doubt = columns[-1].null_count() or (blanks and gaps)
+    if (
+        (in_doubt and outside_text(separator) != frame.height * (frame.width - 1))
+        or (separator == " " and any(column.null_count() for column in columns))
+        or (commas and outside_text("."))  # polars would read 1.234 as a fraction
+        or any(text.str.contains(_NEEDS_CARE).any() for text in texts)
+    ):
         return None
     return replace(sample, columns=columns, lines=lines)
 
 
 def _kind(text: pl.Series) -> pl.DataType:
-    cells = text.drop_nulls()
-    cells = cells.filter(~cells.is_in(_USUAL_GAPS))
-    numeric = len(cells) and not cells.cast(pl.Float64, strict=False).null_count()
-    return pl.Float64() if numeric else pl.String()
+    cells = set(text).difference([None, *_USUAL_GAPS])
+    return pl.Float64() if cells and all(map(_FLOAT.fullmatch, cells)) else pl.String()

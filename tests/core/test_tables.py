@@ -107,3 +107,8 @@ def test_a_column_of_names_is_refused_and_a_one_hot_bomb_too():
 def test_a_table_of_one_class_lists_its_label():
     with pytest.raises(InputError, match="column 'y' are all 1"):
         load({"a": [0, 1], "y": [1, 1]})
+
+
+def test_long_integers_stay_apart_as_labels():
+    labels = (2**53, 2**53 + 1)
+    assert load({"a": [0, 1], "y": labels}).labels.values == labels

@@ -1,8 +1,11 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 
 from gatelearn import InputError
 from gatelearn_core.loading import load_upload
+from gatelearn_plugins import delimited
 
 CLEAN = "len,width,kind\n5.1,-3.5,big one\n4.9,1200,small\n1234.75,3,big one\n4.6,0.125,small\n"
 BODY = CLEAN.partition("\n")[2]
@@ -32,6 +35,9 @@ def read(text, **options):
         CLEAN.replace("1234.75", '"1,234.75"').replace("1200", '"1,200"'),
         CLEAN.replace("small", "SMALL", 1),
         CLEAN + "# checked\n",
+        CLEAN + "\x1a",
+        CLEAN.replace("5.1", "'5.1'").replace("4.9", "'4.9'"),
+        ",Unnamed: 0.1,Unnamed: 0," + CLEAN.replace("\n", "\n7,8,9,", 4),
         CLEAN + "Total,1249.35,\n",
         GERMAN,
         GERMAN.replace("1234,75", "1.234,75").replace("1200", "1 200"),
@@ -79,6 +85,7 @@ def test_no_row_is_lost_or_gained_without_names(text):
         ("#,size,kind\n1,5,a\n2,7,b\n", 2),
         ("400,450,500,y\n" + "1,2,3,0\n4,5,6,1\n" * 5, 10),
         ("A B | Y\n---+---\n0 0 | 0\n0 1 | 1\n", 2),
+        ("".join(f"a{n},b{n},red,{'pq'[n % 2]}\n" for n in range(8)), 8),
         ("?,1,a\n2,3,b\n4,5,a\n", 3),
     ],
 )
@@ -99,6 +106,8 @@ def test_target_and_ignore_count_the_row_names():
         ("a,b,c,d\n1,2,0\n4,5,1\n7,8,1\n", "row 1 has 4 values.*skip_rows=1", {"skip_rows": 1}),
         ("é,y\n1,p\n2,q\n".encode("cp1252"), "encoding=", {"encoding": "cp1252"}),
         ("400,450,kind\n" + "1,2,p\n3,4,q\n" * 5, "row 1 .*header=True", {"header": True}),
+        ("a,b,c\n" + "a,b,yes\nb,a,no\n" * 3, "row 1 .*header=True", {"header": True}),
+        ("2024\n1 May\n3,p\n1,q\n5,p\n2,q\n", "row 1 .*skip_rows", {"skip_rows": 2}),
         ("a:y\n1:p\n2:q\n", "separator", {"separator": ":"}),
     ],
 )
@@ -121,6 +130,7 @@ def test_an_ambiguity_names_the_option_that_settles_it(text, message, remedy):
         ("a,n\nb,y,n,y,n\na,n,n,y,y\nb,y,y,y,n\n", "row 1 has 2 values"),
         (CLEAN.replace("small", '"small', 1), "row 3 .*quotes"),
         ("a,y\n1,0\n2,1\n3,l\n4,1\n", "row 4, column 'y' is 'l'"),
+        (CLEAN + CLEAN, "row 6, column 'len' is 'len'"),
         ("a,y\n", "no rows"),
         (" \n", "empty"),
     ],
@@ -161,3 +171,56 @@ def test_a_fault_deep_in_a_large_file_is_named(large, late, message):
     lines, _ = large
     with pytest.raises(InputError, match=message):
         read("\n".join([*lines[:9000], "", late, *lines[9000:]]))
+
+
+def test_the_space_in_a_timestamp_is_no_separator():
+    dataset = read("at,t,y\n2024-01-01 09:00,1.5,0\n2024-01-01 10:00,2.5,1\n", ignore="at")
+    assert dataset.inputs.tolist() == [[1.5], [2.5]]
+
+
+def test_single_quotes_need_not_be_typed_in_options():
+    dataset = read("'y','a'\n'-1',5\n'1',6\n", target="y", positive=-1)
+    assert dataset.targets.ravel().tolist() == [1, 0]
+
+
+def test_long_integers_stay_apart_as_labels():
+    assert read(f"a,y\n1,{2**53}\n2,{2**53 + 1}\n").labels.values == (2**53, 2**53 + 1)
+
+
+ROWS = "a;b;y\n" + "1.5;2;0\n3;4.25;1\n" * 200
+COMMAS = ROWS.replace(".", ",")
+
+
+@pytest.mark.parametrize("options", [{}, {"missing": "drop"}, {"categorical": "a"}])
+@pytest.mark.parametrize(
+    ("text", "quick"),
+    [
+        (ROWS + "\n;;\n5;6;1\n", True),
+        (ROWS + "5;6;\n", True),
+        (ROWS + "5;NA;1\n\n", True),
+        (ROWS.replace("3;", "003;"), True),
+        (ROWS.replace(";0\n", f";{2**53}\n").replace(";1\n", f";{2**53 + 1}\n"), True),
+        (COMMAS, True),
+        (COMMAS + "1;1.234;0\n", False),
+        (ROWS + "5;6\n", False),
+        (COMMAS.replace("1,5", "−1,5"), False),
+        (ROWS + "NA;NA;NA\n", False),
+        (ROWS.replace("\n", "\r", 1), False),
+        (ROWS.replace("\n", "\r\r\n"), False),
+    ],
+    ids=range(12),
+)
+def test_the_size_of_a_file_does_not_change_its_reading(text, quick, options, monkeypatch):
+    def outcome():
+        try:
+            dataset = read(text, **options)
+        except InputError as error:
+            return str(error)
+        return dataset.describe(), dataset.features, dataset.inputs.tolist()
+
+    small = outcome()
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
+    if quick:  # only the first lines can be read row by row
+        rows = delimited._rows
+        monkeypatch.setattr(delimited, "_rows", lambda *given: islice(rows(*given), 300))
+    assert outcome() == small

@@ -29,6 +29,7 @@ def _parse(text: pl.Series) -> tuple[pl.Series, pl.Series]:
     if numbers.null_count() == text.null_count():
         return numbers, text.clear(len(text))
     tidy = text.str.strip_chars().str.to_lowercase().str.replace("−", "-", literal=True)
+    tidy = tidy.str.replace("^'(.*)'$", "$1")
     numbers = tidy.replace({"false": "0", "true": "1"}).cast(pl.Float64, strict=False)
     return numbers, tidy.set(numbers.is_not_null() | tidy.is_in(list(NO_NUMBER)), None)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -105,6 +106,9 @@ def label_cells(
         no_figures = unparsed == len(distinct)
         if as_text or table.typed or any_two or no_figures or not cells.holds_numbers(series):
             return words
+        # A float cannot tell long integers apart.
+        if (whole := words.cast(pl.Int64, strict=False)).null_count() == words.null_count():
+            return whole
     remedy = f"correct it, or set categorical={table.key(position)} if it is a class"
     return cells.numbers_in(table, position, remedy)
 
@@ -162,8 +166,11 @@ def _used_columns(
     ]
     used = [position for position in filled if position not in ignored]
     notes = []
-    if table.header and used and used[0] == filled[0] != label and table.is_unnamed(used[0]):
-        notes.append(f"left out the row names in column {used.pop(0)}")
+    # Each time that pandas reads and saves a file, it may gain another column of row names.
+    for position in takewhile(table.is_unnamed, filled if table.header else ()):
+        if position in used and position != label:
+            used.remove(position)
+            notes.append(f"left out the row names in column {position}")
     if ignored:
         keys = [at if table.is_unnamed(at) else table.names[at] for at in sorted(ignored)]
         notes.append(f"ignored column{'s' * (len(keys) > 1)} {listing(keys)}")

@@ -34,8 +34,10 @@ def with_plain_numbers(table: Table, decimal: DecimalMark | None) -> Table:
         plain = text.str.replace_all(f"[^-+−0-9eE{decimal}]", "").str.replace(",", ".")
         columns[at] = plain.zip_with(text.str.contains(_number(decimal)), text)
         changed |= not columns[at].equals(text)
+    if not changed:
+        return table
     note = "read decimal commas" if decimal == "," else "read marks between thousands"
-    return replace(table, columns=columns, respelt=changed, notes=(*table.notes, *[note] * changed))
+    return replace(table, columns=columns, respelt=decimal, notes=(*table.notes, note))
 
 
 def _decimal_mark(table: Table, marked: list[int]) -> DecimalMark:

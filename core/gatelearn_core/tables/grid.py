@@ -83,5 +83,5 @@ def _fitting_rows(
         elif not row[0].startswith("#"):
             raise InputError(
                 f"row {line} has {counted(len(row), 'value')}, but most rows have {top.least}; "
-                "correct or remove that row"
+                "correct or remove that row, or pass over text above the table with skip_rows"
             )

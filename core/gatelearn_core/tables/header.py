@@ -112,6 +112,7 @@ class _Evidence:
         self.words_over_numbers = self.typos = self.numbers = self.new = self.repeated = 0
         self.outliers = 0  # numbers beyond all those below them
         self.outsiders = 0  # new words over columns of a few classes
+        self.unique = 0  # new words over columns in which most words are new
         for at, cell in enumerate(first):
             if cell.casefold() in NO_NUMBER:
                 continue
@@ -121,7 +122,7 @@ class _Evidence:
                 self.numbers += 1
                 self.outliers += _lies_outside(cell, below)
             elif 2 * sum(map(is_number, below)) > len(below):
-                if re.match(r"[-+.]?\d", cell) or cell in below:
+                if re.match(r"[-+.]?\d", cell) or (cell in below and first not in rest):
                     self.typos += 1
                 else:
                     self.words_over_numbers += 1
@@ -130,6 +131,7 @@ class _Evidence:
             else:
                 self.new += 1
                 self.outsiders += 2 <= len(set(below)) <= len(below) / 2
+                self.unique += len(set(below)) > max(4, 0.8 * len(below))
 
 
 def _lies_outside(cell: str, below: Sequence[str]) -> bool:
@@ -168,7 +170,8 @@ def _names(first: Row, rest: Sequence[Row], expected: Layout | None) -> bool | N
     if seen.numbers or seen.typos:
         return False if for_data or not seen.new else None
     repeats_itself = len(set(filter(None, first))) < _filled(first)
-    if repeats_itself or for_data > for_names:
+    for_names -= seen.unique
+    if repeats_itself or for_data > for_names + 2 * seen.outsiders:
         return False
     return True if for_names >= 2 * for_data else None
 

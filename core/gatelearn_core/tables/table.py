@@ -38,7 +38,7 @@ class Table:
     lines: NDArray[Any] | None = None
     typed: bool = False
     first_index: int | None = None
-    respelt: bool = False  # whether numbers had decimal commas or marks between thousands
+    respelt: str | None = None  # the decimal mark, if numbers had to be rewritten
     notes: tuple[str, ...] = ()
     versions: Mapping[str, str] = field(default_factory=dict)  # of the reader
 
@@ -97,7 +97,7 @@ class Table:
     def _given_name(self, position: int) -> str:
         name = self.header[position].strip() if self.header else ""
         # pandas writes the first in place of no name, and the second for its index.
-        return "" if re.fullmatch(r"Unnamed: \d+|__index_level_\d+__", name) else name
+        return "" if re.fullmatch(r"Unnamed: [\d.]+|__index_level_\d+__", name) else name
 
     def position_of(self, key: str | int, option: str) -> int:
         """Where the column of that name or number is."""
@@ -178,7 +178,7 @@ def series_of(values: Any) -> pl.Series:
     cells = array.tolist()
     kinds = set(map(type, cells)) - {type(None)}
     try:
-        if kinds == {bool}:
+        if kinds == {bool} or (kinds == {int} and all(abs(cell or 0) < 2**63 for cell in cells)):
             return pl.Series(cells)
         if all(issubclass(kind, int | float | np.integer | np.floating) for kind in kinds):
             return pl.Series(array.astype(np.float64))
