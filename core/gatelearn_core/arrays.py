@@ -101,7 +101,7 @@ def check_finite(inputs: Inputs) -> None:
         )
 
 
-def _sum_of_squares(inputs: Inputs) -> float:
+def _sum_of_squares(inputs: NDArray[Any]) -> float:
     # BLAS shares a longer product among threads, and on a busy machine waits milliseconds for them.
     piece = 8192
     if inputs.size <= piece:

@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Protocol
 
@@ -191,15 +191,19 @@ class Embedded(Direct):
     def _is_served_here(self, job_id: int) -> bool:
         return self._bell is not None and job_id in self._bell
 
+    def _explained(self, infos: list[JobInfo]) -> list[JobInfo]:
+        if self._bell and (trouble := self._bell.trouble):
+            return [job if job.state.has_ended else replace(job, note=trouble) for job in infos]
+        return super()._explained(infos)
+
     def _say_what_is_left(self) -> None:
-        with suppress(ServiceError):
-            if self._bell and (left := self._bell.unfinished()):
-                others = f" (and {len(left) - 1:,} more)" if left[1:] else ""
-                log.warning(
-                    f"job {left[0]}{others} is unfinished, and kept in {self.database}; resume it "
-                    f"with `gatelearn show {left[0]} --wait` or `client.job({left[0]}).wait()`, "
-                    "or run `gatelearn worker`"
-                )
+        if self._bell and (left := self._bell.unfinished()):
+            others = f" (and {len(left) - 1:,} more)" if left[1:] else ""
+            log.warning(
+                f"job {left[0]}{others} is unfinished, and kept in {self.database}; resume it "
+                f"with `gatelearn show {left[0]} --wait` or `client.job({left[0]}).wait()`, "
+                "or run `gatelearn worker`"
+            )
 
 
 def open_direct(url: str, broker: str | None, *, work_here: bool = True) -> Direct:

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +25,7 @@ from gatelearn_core.redaction import redacted
 Result = TypeVar("Result")
 Row = sa.Row[*tuple[Any, ...]]
 
+_PROMPT_SECONDS = 5
 _SQLITE_BUSY_SECONDS = 30
 _SQLITE_OUTAGES = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL}
 _POSTGRESQL_OPTIONS = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
@@ -63,6 +65,26 @@ class Database:
     def read(self, statement: sa.Executable, **parameters: Any) -> list[Row]:
         """The rows of one statement, outside any transaction."""
         return self._run(lambda link: list(link.execute(statement, parameters)), write=False)
+
+    def read_promptly(self, statement: sa.Executable, **parameters: Any) -> list[Row]:
+        """As `read`, for a trivial query. A frozen PostgreSQL would keep it waiting for ever."""
+        if self.is_sqlite:
+            return self.read(statement, **parameters)
+
+        def work(connection: sa.Connection) -> list[Row]:
+            driver: Any = connection.connection.driver_connection
+            driver.wait = partial(driver.wait, timeout=_PROMPT_SECONDS)
+            try:
+                return list(connection.execute(statement, parameters))
+            except Exception as error:
+                if "Timeout" not in type(getattr(error, "orig", error)).__name__:
+                    raise
+                connection.invalidate()
+                raise self._unavailable(f"no answer in {_PROMPT_SECONDS} s") from None
+            finally:
+                del driver.wait
+
+        return self._run(work, write=False)
 
     def write(self, work: Callable[[sa.Connection], Result]) -> Result:
         """Do `work` in one transaction. It may be called twice, if the connection was stale."""
@@ -112,8 +134,11 @@ class Database:
         else:
             outage = type(original).__name__ in ("OperationalError", "ConnectionTimeout")
         if outage or isinstance(error, sa.exc.TimeoutError):
-            return Unavailable(f"cannot reach the database {self} ({cause}); check that it runs")
+            return self._unavailable(cause)
         return ServiceError(f"the database {self} refused ({cause}); check its state and the URL")
+
+    def _unavailable(self, cause: str) -> Unavailable:
+        return Unavailable(f"cannot reach the database {self} ({cause}); check that it runs")
 
     def _own(self) -> Database:
         if self._pid != os.getpid():  # a forked child would read its parent's answers

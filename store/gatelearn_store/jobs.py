@@ -107,7 +107,7 @@ def _job_with_key(connection: sa.Connection, key: str, request: dict[str, Any]) 
 
 
 def info(database: Database, job_id: int) -> JobInfo:
-    return _info(_found(database.read(_INFO, job_id=job_id), job_id))
+    return _info(_found(database.read_promptly(_INFO, job_id=job_id), job_id))
 
 
 def request(database: Database, job_id: int) -> Row:
@@ -132,7 +132,7 @@ def active(database: Database, job_ids: Collection[int]) -> dict[int, bool]:
     return {
         job_id: turn is not None
         for start in range(0, len(ids), 10_000)
-        for job_id, turn in database.read(_STATES, ids=ids[start : start + 10_000])
+        for job_id, turn in database.read_promptly(_STATES, ids=ids[start : start + 10_000])
     }
 
 

@@ -271,17 +271,22 @@ def held_by(database: Database, pid: int) -> list[Lease]:
 
 
 def expired(database: Database) -> list[Lease]:
-    """The leases that have run out. Their holders' open transactions are ended."""
-    columns = batches.c.job_id, batches.c.batch, batches.c.token, batches.c.holder
-    rows = database.read(sa.select(*columns).where(batches.c.lease_until < Seconds()))
-    if rows and not database.is_sqlite:
-        # No timeout frees the locks of a worker that froze in the middle of a COPY.
-        database.read(_END_TRANSACTIONS, holders=[row.holder for row in rows])
-    return [Lease(*row[:3]) for row in rows]
+    """The leases that have run out."""
+    leased = sa.select(batches.c.job_id, batches.c.batch, batches.c.token)
+    return [Lease(*row) for row in database.read(leased.where(batches.c.lease_until < Seconds()))]
 
 
-_END_TRANSACTIONS = sa.text(
-    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
-    "WHERE application_name = ANY(:holders) AND usename = current_user "
-    "AND datname = current_database() AND xact_start IS NOT NULL AND pid <> pg_backend_pid()"
+def end_stalled_commits(database: Database) -> None:
+    """No timeout frees the locks of a worker that froze in a COPY, and has since lost its lease."""
+    if not database.is_sqlite:
+        database.read(_END_STALLED_COMMITS)
+
+
+_END_STALLED_COMMITS = sa.text(
+    """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user
+      AND application_name LIKE 'gatelearn %' AND state = 'active' AND query LIKE 'COPY %'
+      AND wait_event = 'ClientRead' AND query_start < now() - interval '1 second'
+      AND application_name NOT IN
+        (SELECT holder FROM batches WHERE lease_until > date_part('epoch', now()))"""
 )

@@ -103,7 +103,13 @@ def test_no_error_shows_a_password(url):
 
 
 @pytest.mark.parametrize(
-    "broker", ["redis://:hunter2/x@127.0.0.1", "redis://:1#hunter2@127.0.0.1", "hunter2"]
+    "broker",
+    [
+        "redis://:hunter2/x@127.0.0.1",
+        "redis://:1#hunter2@127.0.0.1",
+        "hunter2",
+        "redis://:a hunter2@127.0.0.1",
+    ],
 )
 def test_an_unreadable_broker_url_is_refused_unseen(sqlite_url, broker):
     with pytest.raises(InputError, match="broker URL") as raised:

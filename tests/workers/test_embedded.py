@@ -75,6 +75,16 @@ with gatelearn.connect({sqlite_url!r}) as client:
     assert output.startswith("done\njob 1 failed: the activation 'hangs' hung for 0.5 s")
 
 
+def test_a_database_that_takes_no_write_is_named_as_the_reason(sqlite_url):
+    with gatelearn.connect(sqlite_url) as client:
+        refuse = "SELECT RAISE(ABORT, 'the disk is full')"
+        sql(sqlite_url, f"CREATE TRIGGER stuck BEFORE UPDATE ON jobs BEGIN {refuse}; END")
+        job = client.submit("and")
+        eventually(lambda: "the disk is full" in (job.note or ""))
+        sql(sqlite_url, "DROP TRIGGER stuck")
+        assert is_as_undisturbed(job.wait(60))
+
+
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_client_still_works_after_a_fork(url):
     with gatelearn.connect(url) as client:

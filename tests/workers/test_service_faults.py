@@ -101,6 +101,21 @@ def test_postgresql_restarted_in_mid_job_uses_up_no_attempt(start_worker, redis)
         postgres.remove()
 
 
+def test_a_frozen_postgresql_does_not_outlast_a_timeout(redis):
+    postgres = started(servers.PostgreSQL)
+    try:
+        with gatelearn.connect(upgraded(postgres.new_database()), broker=redis.url) as client:
+            job = client.submit("and")
+            assert job.state == "queued"
+            postgres.process.signal_all(signal.SIGSTOP)
+            with pytest.raises(gatelearn.ServiceError, match="no answer in 5 s"):
+                job.info()
+            postgres.process.signal_all(signal.SIGCONT)
+            assert job.state == "queued"
+    finally:
+        postgres.remove()
+
+
 def test_a_failing_database_write(client, celery_worker, postgres_url):
     sql(
         postgres_url,

@@ -60,7 +60,8 @@ def test_a_worker_frozen_past_its_lease_and_woken(client, celery_worker, postgre
     assert ends_undisturbed(job)
 
 
-def test_a_worker_frozen_in_the_middle_of_a_commit(client, celery_worker, postgres_url):
+@pytest.mark.parametrize("retried", [False, True])
+def test_a_worker_frozen_in_the_middle_of_a_commit(client, celery_worker, postgres_url, retried):
     sleeper = celery_worker()
     job = client.submit("majority:5", seed=range(100_000), epochs=100)
     copying = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() "
@@ -73,6 +74,8 @@ def test_a_worker_frozen_in_the_middle_of_a_commit(client, celery_worker, postgr
         return sql(postgres_url, copying)
 
     eventually(frozen_in_copy)
+    if retried:  # which takes the lease away before it can run out
+        job.cancel().retry()
     celery_worker()
     assert job.wait(60).summary()[0]["runs"] == 100_000
     sleeper.signal_all(signal.SIGCONT)
@@ -99,6 +102,15 @@ def any_worker(request, start_worker, sqlite_url):
         url, broker = request.getfixturevalue("postgres_url"), request.getfixturevalue("redis").url
     with Client(open_direct(url, broker, work_here=False)) as client:
         yield client, lambda **variables: start_worker(url, broker, **variables)
+
+
+def test_a_frozen_child_is_replaced_when_jobs_wait(any_worker):
+    client, start = any_worker
+    worker = start()
+    job = under_way(client)
+    worker.children()[0].suspend()
+    assert ends_undisturbed(job)
+    assert "is frozen while jobs wait" in worker.log
 
 
 def test_plugins_that_raise_exit_or_hang_fail_their_own_jobs_alone(any_worker, faulty):

@@ -29,7 +29,7 @@ class _Turn:
         self._heartbeat, self._others_wait = heartbeat, others_wait
         self._next_look = time.monotonic() + seconds
 
-    def stop(self) -> None:
+    def stop(self, *, abandon: bool) -> None:
         """The usual end of a slice does not apply."""
 
     def is_over(self) -> bool:

@@ -51,11 +51,15 @@ def check_url(url: str) -> None:
         readable = parts.port != 0 and "@" not in parts.path + parts.query + parts.fragment
     except ValueError:
         readable = False
-    if not readable or parts.scheme not in ("redis", "rediss", "redis+socket"):
+    if (
+        not readable
+        or url.split() != [url]
+        or parts.scheme not in ("redis", "rediss", "redis+socket")
+    ):
         # The URL is not shown: nobody can tell which part of it is the password.
         raise InputError(
             "the broker URL cannot be read; write it as redis://:PASSWORD@HOST:6379/0, "
-            "with any @ / ? # in the password percent-encoded",
+            "with any space @ / ? # in the password percent-encoded",
             field="broker",
         )
 

@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 import billiard
+import kombu
 from celery import Celery, bootsteps, signals
 from celery.exceptions import SecurityWarning, WorkerLostError
 from celery.worker import state
@@ -27,6 +28,14 @@ from gatelearn_workers.runner import Runner
 from gatelearn_workers.sweeper import Sweeper
 
 _MOST_RINGS_IN_A_SWEEP = 10_000
+
+
+class _Connection(kombu.Connection):
+    def ensure_connection(self, *arguments: Any, **options: Any) -> Any:
+        """Celery's pauses would grow to half a minute, and jobs wait that long for nothing."""
+        steady = {"interval_start": 2, "interval_step": 0, "interval_max": 2}
+        return super().ensure_connection(*arguments, **options | steady)
+
 
 app = Celery("gatelearn", set_as_current=False, fixups=[], include=[__name__])
 app.conf.update(
@@ -47,6 +56,7 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_transport_options=TRANSPORT_OPTIONS | {"socket_timeout": 5},
 )
+app.amqp.Connection = _Connection
 
 
 @cache
@@ -97,8 +107,9 @@ def work() -> None:
     runner = _runner()
     # A SIGTERM to the whole process group must let the slice finish too. The parent ends its
     # children through their pipe.
-    signal.signal(signal.SIGTERM, lambda *_: runner.stopping.set())
+    signal.signal(signal.SIGTERM, runner.on_sigterm)
     runner.stopping.clear()
+    signal.alarm(0)
     runner.work()
 
 
@@ -142,4 +153,5 @@ def serve(concurrency: int) -> int:
     quiet = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
     worker = app.Worker(pool_cls="prefork", quiet=True, **quiet)
     worker.start()
-    return int(worker.exitcode or 0)
+    asked_to_stop = state.should_stop is not None  # Celery counts Ctrl-C as a failure
+    return 0 if asked_to_stop else int(worker.exitcode or 0)

@@ -22,8 +22,8 @@ class Activity(Protocol):
     def beats(self) -> int:
         """Grows for as long as the work gets on."""
 
-    def stop(self) -> None:
-        """Asks the work to end its slice."""
+    def stop(self, *, abandon: bool) -> None:
+        """Asks the work to end its slice, which with `abandon` will not be stored."""
 
 
 class Heartbeat:
@@ -78,7 +78,7 @@ class Heartbeat:
             self._silence += tick
             if activity := self._activity:
                 if self.must_stop or time.monotonic() > self._slice_end:
-                    activity.stop()
+                    activity.stop(abandon=self._lost)
                 if beats != (beats := activity.beats):
                     self._silence = 0.0
             if self._patience and self._silence > self._patience:

@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 import threading
-from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from gatelearn_core.dataset import Dataset
+from gatelearn_core.limits import limits
 from gatelearn_core.settings import Settings
 from gatelearn_core.training.plan import Plan
 from gatelearn_store import datasets
 from gatelearn_store.database import Database
 
-_SPARE_BYTES = 512 * 1024**2  # beside the dataset in use
+_SPARE_BYTES = 256 * 1024**2  # of datasets whose work here is done
 _MOST_DATASETS = 32
-_MOST_PLANS_EACH = 4
+_MOST_PLANS_EACH = 16
+
+
+@dataclass
+class _Entry:
+    dataset: Dataset
+    plans: dict[str, Plan] = field(default_factory=dict)
+    wanted: bool = True  # a job will be back for it
+
+    @property
+    def size(self) -> int:
+        return self.dataset.inputs.nbytes + self.dataset.targets.nbytes
 
 
 class Recent:
@@ -21,30 +34,37 @@ class Recent:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._entries: OrderedDict[str, tuple[Dataset, dict[str, Plan]]] = OrderedDict()
+        self._entries: dict[str, _Entry] = {}  # the least recently used first
         self._loading = threading.Lock()
 
     def dataset(self, digest: str) -> Dataset:
-        return self._entry(digest)[0]
+        return self._entry(digest).dataset
 
     def plan(self, digest: str, settings: str) -> Plan:
-        dataset, plans = self._entry(digest)
-        if (plan := plans.get(settings)) is None:
-            plan = Plan(dataset, Settings.model_validate_json(settings))
-            if len(plans) >= _MOST_PLANS_EACH:
-                plans.clear()
-            plans[settings] = plan
+        entry = self._entry(digest)
+        if (plan := entry.plans.get(settings)) is None:
+            plan = Plan(entry.dataset, Settings.model_validate_json(settings))
+            if len(entry.plans) >= _MOST_PLANS_EACH:
+                entry.plans.clear()
+            entry.plans[settings] = plan
         return plan
 
-    def _entry(self, digest: str) -> tuple[Dataset, dict[str, Plan]]:
-        with self._loading:
-            entries = self._entries
-            if digest not in entries:
-                while len(entries) >= _MOST_DATASETS or self._bytes() > _SPARE_BYTES:
-                    entries.popitem(last=False)
-                entries[digest] = datasets.load(self._database, digest), {}
-            entries.move_to_end(digest)
-            return entries[digest]
+    def done_with(self, digest: str) -> None:
+        if entry := self._entries.get(digest):
+            entry.wanted = False
 
-    def _bytes(self) -> int:
-        return sum(each.inputs.nbytes + each.targets.nbytes for each, _ in self._entries.values())
+    def _entry(self, digest: str) -> _Entry:
+        with self._loading:
+            if (entry := self._entries.pop(digest, None)) is None:
+                self._keep_within(_SPARE_BYTES, lambda entry: not entry.wanted)
+                self._keep_within(limits().max_dataset_bytes, lambda _: True)
+                entry = _Entry(datasets.load(self._database, digest))
+            self._entries[digest], entry.wanted = entry, True
+            return entry
+
+    def _keep_within(self, room: int, counts: Callable[[_Entry], bool]) -> None:
+        newest_first = [item for item in reversed(self._entries.items()) if counts(item[1])]
+        for place, (digest, entry) in enumerate(newest_first):
+            room -= entry.size
+            if room < 0 or place >= _MOST_DATASETS:
+                del self._entries[digest]

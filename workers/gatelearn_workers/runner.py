@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -13,11 +14,12 @@ from typing import TypeVar
 
 from gatelearn_core.errors import GatelearnError, ServiceError, Unavailable, UnknownPlugin, cause_of
 from gatelearn_core.redaction import redacted
+from gatelearn_core.training.batch import Abandoned
 from gatelearn_store import fleet, leases, results
 from gatelearn_store.database import Database
 from gatelearn_store.leases import Claim, Slice
 from gatelearn_workers.heartbeat import Heartbeat
-from gatelearn_workers.logs import log, log_job
+from gatelearn_workers.logs import log_job
 from gatelearn_workers.policy import Policy
 from gatelearn_workers.recent import Recent
 from gatelearn_workers.training import train_slice
@@ -25,6 +27,7 @@ from gatelearn_workers.training import train_slice
 Result = TypeVar("Result")
 
 EXIT_HUNG = 70
+SHUTDOWN_SECONDS = 20
 
 
 class Runner:
@@ -33,6 +36,7 @@ class Runner:
     def __init__(self, database: Database, policy: Policy, ring: Callable[[int], object]) -> None:
         self.database, self.policy, self._ring = database, policy, ring
         self.stopping = threading.Event()  # set it to end the slices under way
+        self.trouble: str | None = None  # why the database keeps this runner from working
         self._recent = Recent(database)
         self._left_to_others: dict[int, float] = {}  # jobs whose plugin is missing here, until when
 
@@ -46,8 +50,9 @@ class Runner:
         try:
             claim = leases.claim(self.database, self.policy.lease_seconds, only, never)
         except ServiceError as error:
-            log.debug("cannot claim: %s", error)  # the sweeper reports it, and rings again
+            self.trouble = str(error)  # the sweeper rings again
             return False
+        self.trouble = None
         if claim is None:
             if never:  # the call may have been for a worker that has the plugin
                 self.stopping.wait(self.policy.beat_seconds / 20)
@@ -57,9 +62,19 @@ class Runner:
             self._ring(claim.job_id)
         on_hang = partial(self.give_up_hung, claim)
         heartbeat = Heartbeat(self.database, claim, self.policy, self.stopping, on_hang)
-        with heartbeat, suppress(ServiceError):  # if nothing can be recorded, the lease runs out
-            self._attempt(claim, heartbeat)
+        try:
+            with heartbeat:
+                self._attempt(claim, heartbeat)
+        except ServiceError as error:  # not even that can be recorded, so the lease runs out
+            log_job(logging.WARNING, claim.job_id, "cannot go on: %s", error)
+            self.trouble = str(error)
         return True
+
+    def on_sigterm(self, *_: object) -> None:
+        """End the slice. Should a frozen database hold up its commit, SIGALRM ends the process."""
+        if not self.stopping.is_set():
+            self.stopping.set()
+            signal.alarm(SHUTDOWN_SECONDS)
 
     def others_wait(self) -> bool:
         """Whether a job has waited so long that no worker can be idle."""
@@ -81,7 +96,13 @@ class Runner:
             if patiently(lambda: leases.commit(self.database, claim, done)):
                 self._ring(claim.job_id)
             if done.checkpoint is None:
+                if not claim.job_still_waits:
+                    self._recent.done_with(claim.digest)
                 log_job(logging.INFO, claim.job_id, "finished batch %d", claim.batch)
+        except Abandoned:
+            log_job(
+                logging.INFO, claim.job_id, "left batch %d, which is no longer ours", claim.batch
+            )
         except Unavailable:
             raise
         except UnknownPlugin as error:

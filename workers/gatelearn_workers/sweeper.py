@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import secrets
+import signal
 import socket
 import threading
 import time
@@ -38,7 +40,8 @@ class Sweeper(threading.Thread):
         self._slots, self._worker = slots, f"{socket.gethostname()}-{secrets.token_hex(4)}"
         self._stopping = threading.Event()
         self._trouble: str | None = None
-        self._last_contact = self._in_contact_since = time.monotonic()
+        self._frozen_child: int | None = None
+        self._last_contact = self._in_contact_since = self._frozen_since = time.monotonic()
 
     def run(self) -> None:
         failing = False
@@ -83,10 +86,30 @@ class Sweeper(threading.Thread):
             self._in_contact_since = now
         # After an outage every lease looks expired, until its holder has had time to renew it.
         if now - self._in_contact_since > 2.5 * policy.beat_seconds:
+            leases.end_stalled_commits(self._database)
             for lease in expired:
                 self._recover(lease, "its worker died or froze")
+        if self._slots:
+            self._kill_frozen_child()
         self._trouble = self._top_up()
         self._last_contact = time.monotonic()
 
+    def _kill_frozen_child(self) -> None:
+        """Its pool then replaces it. While other processes keep up with the jobs, it may sleep."""
+        pid, now = _stopped_child(), time.monotonic()
+        if pid != self._frozen_child:
+            self._frozen_child, self._frozen_since = pid, now
+        overdue = now - self._frozen_since > self._policy.lease_seconds
+        if pid and overdue and fleet.waiting_jobs(self._database, 2 * self._policy.beat_seconds):
+            log.warning("process %d is frozen while jobs wait; replacing it", pid)
+            os.kill(pid, signal.SIGKILL)
+
     def _recover(self, lease: leases.Lease, cause: str) -> None:
         recover(self._database, self._policy, lease, cause, self._ring)
+
+
+def _stopped_child() -> int | None:
+    with suppress(ChildProcessError, AttributeError):  # not every system has waitid
+        if child := os.waitid(os.P_ALL, 0, os.WSTOPPED | os.WNOHANG | os.WNOWAIT):
+            return child.si_pid
+    return None

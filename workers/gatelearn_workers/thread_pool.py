@@ -54,7 +54,10 @@ class ThreadPool(Runner):
         self._sweeper.stop()
 
     def unfinished(self) -> list[int]:
-        return sorted(jobs.active(self.database, self._ours.copy()))
+        try:
+            return sorted(jobs.active(self.database, self._ours.copy()))
+        except ServiceError:
+            return sorted(self._ours.copy())
 
     def others_wait(self) -> bool:
         return bool(self._line)

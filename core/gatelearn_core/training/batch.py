@@ -22,6 +22,10 @@ _CHECKPOINT_HEADER = struct.Struct("<3q")  # format, group, cursor
 _CHECKPOINT_FORMAT = 1
 
 
+class Abandoned(Exception):
+    """The batch was stopped in the middle of an epoch, and cannot go on."""
+
+
 @dataclass(slots=True)
 class Epochs:
     """The epochs that one slice trained, in the order in which they ended."""
@@ -76,9 +80,9 @@ class Batch:
         """Grows for as long as the loop gets on. For other threads, like `stop`."""
         return int(self.control["beats"][0])
 
-    def stop(self) -> None:
-        """Make `advance` return at the end of the epoch."""
-        self.control["stop"] = 1
+    def stop(self, *, abandon: bool = False) -> None:
+        """Make `advance` return at the end of the epoch or, to abandon the batch, raise at once."""
+        self.control["stop"] = layout.ABANDON if abandon else layout.PAUSE
 
     def advance(
         self, most_epochs: int, *, to_store: bool = False, steps: Floats | None = None
@@ -143,7 +147,9 @@ class Batch:
                 control=address(self.control),
             )
         )
-        raised, raised_at, self.cursor, *_ = self.control.item()
+        raised, raised_at, self.cursor, _, stop = self.control.item()
+        if stop == layout.ABANDON:
+            raise Abandoned
         if raised:
             raise raised_by(self.activation, raised_at)
         return Epochs(

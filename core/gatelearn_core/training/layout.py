@@ -42,9 +42,11 @@ CONTROL = np.dtype(
         ("raised_at", "f8"),
         ("cursor", "i8"),  # the first run of the first unfinished group
         ("beats", "i8"),  # grows with every block of rows
-        ("stop", "i8"),  # return at the end of the epoch
+        ("stop", "i8"),  # PAUSE or ABANDON
     ]
 )
+PAUSE = 1  # return at the end of the epoch
+ABANDON = 2  # return at once, leaving results that mean nothing
 
 # A mark says what one row is to one output. Only FALSE and TRUE are trained on.
 FALSE, TRUE, HELD_FALSE, HELD_TRUE, DONT_CARE = range(5)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gatelearn_core import registry
 from gatelearn_core.dataset import Dataset
-from gatelearn_core.errors import InputError, LimitError
+from gatelearn_core.errors import LimitError
 from gatelearn_core.limits import limits
 from gatelearn_core.settings import Settings
 from gatelearn_core.training.admission import count_runs, is_shuffled
@@ -115,13 +115,4 @@ class Plan:
         scale = np.full(self.width, 0.0 if silent else 1.0)
         scale[varies] = 1 / deviation[varies]
         centre = mean if self.settings.learn_bias else np.zeros(self.width)
-        if self.settings.weights is not None or self.settings.bias is not None:
-            start = np.abs(np.nan_to_num(self.vectors[0, : self.width + 1]))
-            with np.errstate(all="ignore"):
-                reach = start @ np.append(deviation + np.abs(centre), 1)
-            if not np.isfinite(reach):
-                raise InputError(
-                    "the starting weights overflow on these inputs; give smaller ones",
-                    field="weights",
-                )
         return centre, scale

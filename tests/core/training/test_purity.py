@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gatelearn import Dataset, fit
+from gatelearn import Dataset, fit, load
 from gatelearn_core.settings import Settings
 from gatelearn_core.training import batching
-from gatelearn_core.training.batch import Batch
+from gatelearn_core.training.batch import Abandoned, Batch
 from gatelearn_core.training.batching import Span, batches
 from gatelearn_core.training.neurons import Neurons
 from gatelearn_core.training.plan import Plan
@@ -139,3 +139,12 @@ def test_the_rows_layout_in_memory_changes_no_sum(dtype, width, rows, step):
 def test_a_fit_can_be_pickled():
     trained = fit("or", seed=range(3))
     assert same_runs(pickle.loads(pickle.dumps(trained)), trained)
+
+
+@pytest.mark.parametrize("shuffle", [False, True])
+def test_an_abandoned_batch_stops_within_its_epoch_and_gives_nothing(shuffle):
+    batch = Batch(Plan(load("xor:18"), Settings(shuffle=shuffle)), Span(0, 0, 1))
+    batch.stop(abandon=True)
+    with pytest.raises(Abandoned):
+        batch.advance(10)
+    assert batch.beats <= 2  # of the 512 in an epoch

@@ -279,3 +279,8 @@ def test_a_trace_shows_the_runs_own_steps():
     assert steps[3] == (1, 3, [1, 1], 0, 0, 1, [0.1, 0.1], 0.1)
     (run,) = fit("and", weights=0, bias=0).runs
     assert [step.weights for step in steps[3::4]] == run.history.weights.tolist()
+
+
+def test_a_start_that_overflows_is_kept_as_it_was_given():
+    (run,) = fit(Dataset([[1e10], [3e10]], [0, 1]), weights=1e300, bias=2).runs
+    assert (run.outcome, run.epochs, run.weights.tolist(), run.bias) == ("diverged", 0, [1e300], 2)

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from gatelearn_core.training.compiled.control import beat
 from gatelearn_core.training.compiled.jit import Pointer, inlined
 from gatelearn_core.training.layout import TRUE, Training
 from gatelearn_core.training.splitmix import splitmix
@@ -39,6 +40,8 @@ def shuffle(work: Training, marks: Pointer, seed: int, epoch: int) -> int:
     stream = splitmix(np.uint64(seed), np.uint64(epoch))
     count = 0
     for index in range(work.rows):
+        if index & 0xFFFF == 0xFFFF and not beat(work):
+            return 0
         if marks[index] <= TRUE:
             draw = splitmix(stream, np.uint64(count)) >> np.uint64(32)
             place = np.int64(draw * np.uint64(count + 1) >> np.uint64(32))

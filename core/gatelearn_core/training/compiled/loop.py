@@ -6,6 +6,7 @@ the CPU's cache is read once for the whole group. A run's own arithmetic never d
 
 import math
 
+from gatelearn_core.training.compiled.control import beat
 from gatelearn_core.training.compiled.draws import draw_start, shuffle
 from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
 from gatelearn_core.training.compiled.pointers import record, skip
@@ -58,7 +59,11 @@ def begin_run(work: Training, first: int, slot: int) -> None:
     run.output = position // work.seed_count // work.rate_count
     run.wrong = work.rows
     draw_start(work, run.seed, trained(work, slot))
-    fold(work, trained(work, slot), after_epoch(work, slot, 0))
+    start = after_epoch(work, slot, 0)
+    if not fold(work, trained(work, slot), start):  # standardizing a given start overflowed
+        for at in range(work.width + 1):
+            given = work.start[at]
+            start[at if at < work.width else work.bias_at] = 0.0 if math.isnan(given) else given
 
 
 @inlined
@@ -93,7 +98,8 @@ def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> No
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
             if run.outcome == UNFINISHED:
                 learn(work, activate, run, trained(work, slot), tally, block)
-        record(work.control, 0).beats += 1
+        if not beat(work):
+            return
 
 
 @inlined
@@ -136,7 +142,8 @@ def score_epoch(work: Training, activate: Activate, first: int, size: int) -> No
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
             score(work, activate, run, after_epoch(work, slot, run.epochs), tally, block)
-        record(work.control, 0).beats += 1
+        if not beat(work):
+            return
 
 
 @inlined
