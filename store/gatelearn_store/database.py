@@ -171,7 +171,12 @@ class Database:
     def _prepare(self, connection: Any, _: object) -> None:
         if not self.is_sqlite:
             milliseconds = int(self._stall_seconds * 1000)
-            connection.execute(f"SET idle_in_transaction_session_timeout = {milliseconds}")
+            # A sweep outgrows the planner's statistics within seconds, and a plan made for the
+            # small table would then read all of the large one. Our queries all have an index.
+            connection.execute(
+                f"SET idle_in_transaction_session_timeout = {milliseconds}; "
+                "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off"
+            )
             return
         deadline = time.monotonic() + _SQLITE_BUSY_SECONDS
         while True:

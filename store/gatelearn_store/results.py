@@ -71,10 +71,15 @@ class StoredResults:
 
     def best_rows(self) -> list[RunRow]:
         merit = runs.c.accuracy.desc(), _CONVERGED_AS_NUMBER.desc(), runs.c.run
+        if self.schema().output_count == 1:
+            return _run_rows(
+                self._read(_RUNS.order_by(None).order_by(*merit).limit(1), job=self._job_id)
+            )
+        # No join: just after a sweep, PostgreSQL takes it for a few rows and ranks them for each.
         place = func.row_number().over(partition_by=runs.c.output, order_by=merit).label("place")
-        ranked = sa.select(runs.c.run, place).filter_by(job_id=self._job_id).subquery()
-        best = sa.select(ranked.c.run).where(ranked.c.place == 1)
-        return _run_rows(self._read(_RUNS.where(runs.c.run.in_(best)), job=self._job_id))
+        ranked = _RUNS.order_by(None).add_columns(place).subquery()
+        best = sa.select(*ranked.c[:-1]).where(ranked.c.place == 1).order_by(ranked.c.run)
+        return _run_rows(self._read(best, job=self._job_id))
 
     def histories(self, first_run: int, last_run: int) -> dict[int, History]:
         first, last = min(first_run, _LAST_RUN_NUMBER), min(last_run, _LAST_RUN_NUMBER)
