@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from itertools import chain
+from importlib.util import find_spec
 from typing import Any, Literal
 
 import numpy as np
 
-from gatelearn.run_pages import NUMBERS_IN_A_PAGE, Runs
+from gatelearn.run_pages import Runs, history_span, row_pages
 from gatelearn_core.errors import InputError, brief
-from gatelearn_core.runs import Run, RunRow, RunSource
+from gatelearn_core.runs import History, RunRow, RunSource
 
 Library = Literal["polars", "pandas"]
 Block = list[Any]  # some rows of a table, as one list or array for each column
@@ -21,12 +21,12 @@ _OUTCOME = RunRow._fields.index("outcome")
 
 
 def runs_table(source: RunSource) -> Table:
-    def block(page: list[Run]) -> Block:
+    def block(page: list[RunRow]) -> Block:
         *fields, weights, bias = map(list, zip(*page, strict=True))
         fields[_OUTCOME] = [outcome and outcome.value for outcome in fields[_OUTCOME]]
         return [*fields, *np.array(weights).T, bias]
 
-    return [*RunRow._fields[:-2], *_weight_columns(source)], map(block, Runs(source).pages())
+    return [*RunRow._fields[:-2], *_weight_columns(source)], map(block, row_pages(source))
 
 
 def history_table(source: RunSource) -> Table:
@@ -34,47 +34,49 @@ def history_table(source: RunSource) -> Table:
     recorded = first is not None and first.history.weights is not None
     fields = ["errors", "loss", *(["weights", "bias"] if recorded else [])]
 
-    def block(runs: list[Run]) -> Block:
-        lengths = [len(run.history) for run in runs]
+    def block(histories: dict[int, History]) -> Block:
+        lengths = [len(history) for history in histories.values()]
         starts = np.repeat(np.cumsum(lengths) - lengths, lengths)
         errors, loss, *vectors = (
-            np.concatenate([getattr(run.history, field) for run in runs]) for field in fields
+            np.concatenate([getattr(history, field) for history in histories.values()])
+            for field in fields
         )
-        numbers = np.repeat([run.run for run in runs], lengths)
-        snapshots = [*vectors[0].T, vectors[1]] if vectors else []
-        return [numbers, np.arange(1, len(starts) + 1) - starts, errors, loss, *snapshots]
+        numbers, epochs = (
+            np.repeat(list(histories), lengths),
+            np.arange(1, len(starts) + 1) - starts,
+        )
+        return [numbers, epochs, errors, loss, *([*vectors[0].T, vectors[1]] if vectors else [])]
 
     header = ["run", "epoch", "errors", "loss", *(_weight_columns(source) if recorded else [])]
-    return header, map(block, _by_epochs(source, NUMBERS_IN_A_PAGE // len(header)))
+    return header, map(block, _history_pages(source))
 
 
 def frame(table: Table, library: Library) -> Any:
     if library not in ("polars", "pandas"):
         raise InputError(f"cannot make a {brief(library)} frame; choose 'polars' or 'pandas'")
-    try:
-        module = import_module(library)
-    except ImportError:
-        raise InputError(f"{library} is not installed; install it, or use 'polars'") from None
+    if not find_spec(library):
+        raise InputError(f"{library} is not installed; install it, or use 'polars'")
+    import polars as pl  # slow to import
+
     header, blocks = table
-    columns = [
-        np.concatenate(parts) if isinstance(parts[0], np.ndarray) else [*chain.from_iterable(parts)]
-        for parts in zip(*blocks, strict=True)
-    ]
-    return module.DataFrame(dict(zip(header, columns or [[]] * len(header), strict=True)))
+    parts = [pl.DataFrame(dict(zip(header, block, strict=True))) for block in blocks]
+    whole = pl.concat(parts, how="vertical_relaxed") if parts else pl.DataFrame(schema=header)
+    whole = whole.cast({pl.Null: pl.Float64})
+    if library == "polars":
+        return whole
+    # polars' own to_pandas would need pyarrow.
+    return import_module("pandas").DataFrame({column.name: column.to_numpy() for column in whole})
 
 
 def _weight_columns(source: RunSource) -> list[str]:
     return [*(f"weight[{name}]" for name in source.schema().features), "bias"]
 
 
-def _by_epochs(source: RunSource, most: int) -> Iterator[list[Run]]:
-    """The runs that have a history, in lists of about `most` epochs."""
-    runs, epochs = list[Run](), 0
-    for run in Runs(source):
-        if run.epochs:
-            runs.append(run)
-        if (epochs := epochs + run.epochs) > most:
-            yield runs
-            runs, epochs = [], 0
-    if runs:
-        yield runs
+def _history_pages(source: RunSource) -> Iterator[dict[int, History]]:
+    for rows in row_pages(source):
+        while rows:
+            last = history_span(rows)
+            found = source.histories(rows[0].run, last)
+            if trained := {run: found[run] for run in sorted(found) if len(found[run])}:
+                yield trained
+            rows = [row for row in rows if row.run > last]

@@ -62,7 +62,7 @@ class Results:
 
     def best_runs(self) -> list[Run]:
         """For each output, the run with the highest training accuracy."""
-        return [Page(self.source, [row]).runs()[0] for row in self.source.best_rows()]
+        return [next(Page(self.source, [row]).runs()) for row in self.source.best_rows()]
 
     def model(self) -> Model:
         """A model of each output's best run."""

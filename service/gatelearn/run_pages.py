@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import overload
 
 from gatelearn_core.runs import History, Run, RunRow, RunSource
@@ -30,30 +31,44 @@ class Runs(Sequence[Run]):
             wanted = range(len(self))[index]
             if wanted.step != 1:
                 return [self[position] for position in wanted]
-            return [run for page in self.pages(wanted.start, len(wanted)) for run in page]
+            return list(self._runs(wanted.start, len(wanted)))
         position = operator.index(index)
         position += len(self) if position < 0 else 0
         if 0 <= position < 2**31 and (rows := self._source.rows(skip=position, limit=1)):
-            return Page(self._source, rows).runs()[0]
+            return next(Page(self._source, rows).runs())
         raise IndexError(f"there is no run at position {index}; the job has {len(self):,} so far")
 
     def __iter__(self) -> Iterator[Run]:
-        for page in self.pages():
-            yield from page
+        return self._runs()
 
     def __repr__(self) -> str:
         return f"<{len(self):,} runs>"
 
-    def pages(self, skip: int = 0, most: int = 2**63) -> Iterator[list[Run]]:
-        width = self._source.schema().feature_count
-        size, first_run = max(1, min(MOST_RUNS_IN_A_PAGE, NUMBERS_IN_A_PAGE // width)), 0
-        while most > 0:
-            rows = self._source.rows(first_run=first_run, skip=skip, limit=min(size, most))
-            if rows:
-                yield Page(self._source, rows).runs()
-            if len(rows) < size:
-                return
-            first_run, skip, most = rows[-1].run + 1, 0, most - len(rows)
+    def _runs(self, skip: int = 0, most: int = 2**63) -> Iterator[Run]:
+        for rows in row_pages(self._source, skip, most):
+            yield from Page(self._source, rows).runs()
+
+
+def row_pages(source: RunSource, skip: int = 0, most: int = 2**63) -> Iterator[list[RunRow]]:
+    width = source.schema().feature_count
+    size, first_run = max(1, min(MOST_RUNS_IN_A_PAGE, NUMBERS_IN_A_PAGE // width)), 0
+    while most > 0:
+        if rows := source.rows(first_run=first_run, skip=skip, limit=min(size, most)):
+            yield rows
+        if len(rows) < size:
+            return
+        first_run, skip, most = rows[-1].run + 1, 0, most - len(rows)
+
+
+def history_span(rows: Iterable[RunRow]) -> int:
+    """The last of the first few runs whose histories fit in a page together."""
+    last, numbers = -1, 0
+    for row in rows:
+        numbers += row.epochs * (len(row.weights) + 3)
+        if last >= 0 and numbers > NUMBERS_IN_A_PAGE:
+            break
+        last = row.run
+    return last
 
 
 class Page:
@@ -63,17 +78,11 @@ class Page:
         self._source, self._rows = source, rows
         self._histories: dict[int, History] = {}
 
-    def runs(self) -> list[Run]:
-        return [Run.of(row, self._history_of) for row in self._rows]
+    def runs(self) -> Iterator[Run]:
+        return map(Run.of, self._rows, repeat(self._history_of))
 
     def _history_of(self, run: int) -> History:
         if run not in self._histories:
-            last, numbers = run, 0
-            for row in self._rows:
-                if row.run >= run:
-                    numbers += row.epochs * (len(row.weights) + 3)
-                    if numbers > NUMBERS_IN_A_PAGE:
-                        break
-                    last = row.run
+            last = history_span(row for row in self._rows if row.run >= run)
             self._histories = self._source.histories(run, last)
         return self._histories.get(run) or History.of([], [])

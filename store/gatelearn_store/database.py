@@ -64,7 +64,7 @@ class Database:
 
     def read(self, statement: sa.Executable, **parameters: Any) -> list[Row]:
         """The rows of one statement, outside any transaction."""
-        return self._run(lambda link: list(link.execute(statement, parameters)), write=False)
+        return self._run(lambda link: list(link.execute(statement, parameters).all()), write=False)
 
     def read_promptly(self, statement: sa.Executable, **parameters: Any) -> list[Row]:
         """As `read`, for a trivial query. A frozen PostgreSQL would keep it waiting for ever."""
