@@ -1,7 +1,7 @@
 """10,000 jobs through 50 seeded faults, with the default leases.
 
 Two Celery workers of one process each serve Redis and PostgreSQL. Around each fault 200 jobs are
-submitted, two of them of about two seconds, so that the fault meets work under way. At the end each
+submitted, two of them of over a second, so that the fault meets work under way. At the end each
 job's runs and histories are compared, bit for bit, with those of `fit`.
 
 For a fault in a worker, recovery lasts from the fault until its batch is claimed again or finished.
@@ -11,6 +11,7 @@ stopped or frozen server stays so for two to four seconds.
 
 from __future__ import annotations
 
+import json
 import logging
 import random
 import signal
@@ -18,13 +19,13 @@ import statistics
 import time
 from collections import defaultdict
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import gatelearn
 from benchmarks.queued import servers
 from benchmarks.timing import seconds_of
-from tests.sameness import is_as_undisturbed, sql
+from tests.sameness import same_runs, sql
 from tests.servers import PostgreSQL, Redis, Worker, eventually
 
 FAULTS, JOBS_A_FAULT = 50, 200
@@ -42,7 +43,9 @@ class Chaos:
 
     def submit(self, count: int, dataset: str, **settings: Any) -> None:
         for _ in range(count):
-            self.job_ids.append(self.client.submit(dataset, seed=len(self.job_ids), **settings).id)
+            self.job_ids.append(
+                self.client.submit(dataset, **{"seed": len(self.job_ids)} | settings).id
+            )
 
     def killed_process(self) -> float:
         worker, token = self._frozen_with_a_lease()
@@ -93,7 +96,7 @@ class Chaos:
 
         def lease() -> Any:
             if not sql(self.url, "SELECT 1 FROM jobs WHERE turn IS NOT NULL"):
-                self.submit(1, "xor:15", epochs=3000)
+                self.submit(1, "xor:15", epochs=3000, seed=0)
             worker.signal_all(signal.SIGSTOP)
             if found := sql(self.url, held, holder=f"%:{worker.children()[0].pid}"):
                 return found[0]
@@ -117,6 +120,11 @@ class Chaos:
         return seconds_of(lambda: eventually(lambda: epochs() != before))
 
 
+@lru_cache(maxsize=1000)
+def undisturbed(dataset: str, settings: str) -> gatelearn.Fit:
+    return gatelearn.fit(dataset, **json.loads(settings))
+
+
 def facts() -> list[tuple[str, str]]:
     logging.getLogger("gatelearn").setLevel(logging.ERROR)
     kinds = [name for name in vars(Chaos) if name[0] != "_" and name != "submit"]
@@ -125,7 +133,7 @@ def facts() -> list[tuple[str, str]]:
         chaos = Chaos(postgres, redis, url)
         try:
             for fault in range(1, FAULTS + 1):
-                chaos.submit(2, "xor:15", epochs=5000, shuffle=True)
+                chaos.submit(2, "xor:15", epochs=4000, shuffle=True, seed=fault % 3)
                 chaos.submit(JOBS_A_FAULT - 20, chaos.random.choice(["xor", "majority:5", "all:1"]))
                 kind = chaos.random.choice(kinds)
                 recoveries[kind].append(getattr(chaos, kind)())
@@ -137,7 +145,9 @@ def facts() -> list[tuple[str, str]]:
                 with suppress(gatelearn.GatelearnError):
                     job = chaos.client.job(job_id).wait(120)
                 lost += job is None
-                differing += job is not None and not is_as_undisturbed(job)
+                differing += job is not None and not same_runs(
+                    job, undisturbed(job.last_seen.dataset, json.dumps(job.settings))
+                )
         finally:
             chaos.client.close()
             for worker in chaos.workers:
