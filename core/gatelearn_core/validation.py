@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from gatelearn_core.errors import InputError, brief, suggestion
+from gatelearn_core.readers import CODING_OPTIONS
 
 Declared = TypeVar("Declared", bound=BaseModel)
 
@@ -21,6 +22,8 @@ def validated(declaration: type[Declared], values: Mapping[str, Any]) -> Declare
     field = str(problem["loc"][0]) if problem["loc"] else None
     if problem["type"] == "extra_forbidden":
         remedy = suggestion(str(field), declaration.model_fields)
+        if field in CODING_OPTIONS:
+            remedy = "it is an option of load, so give the dataset as load(path, ...)"
         raise InputError(f"unknown setting {brief(field)}; {remedy}", field=field)
     cause = problem.get("ctx", {}).get("error")
     if isinstance(cause, InputError):

@@ -19,6 +19,7 @@ from gatelearn import File, InputError, Table, reader, table_from_cells
 
 _SEPARATORS = "\t;|, "  # the first wins a tie; a space stands for any run of spaces and tabs
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+_ARROWS = ("|", "->", "=>", "→")
 _LARGE_BYTES = 2**18
 _RULE = re.compile(r"[:+| ]{0,9}[-=]{3}[-=:+| ]*|```\w*")  # as drawn around tables in plain text
 _USUAL_GAPS = ["?", " ?", "NA", "N/A", "NULL", "null"]
@@ -56,8 +57,33 @@ def delimited(
         with suppress(InputError, pl.exceptions.PolarsError):
             start = replace(file, data=_first_lines(file.data))
             if whole := _all_like(*table_in(start, separator), file.data, decimal):
-                return whole
-    return table_in(file, separator)[0]
+                return _with_bits_apart(whole)
+    return _with_bits_apart(table_in(file, separator)[0])
+
+
+def _with_bits_apart(table: Table) -> Table:
+    """In a typed truth table such as `011 1`, the first column is three inputs, not eleven."""
+    first, *others = table.columns
+    if len(others) != 1 or first.dtype != pl.String or not table.height or first.null_count():
+        return table
+    width = len(first[0])
+    if (
+        width < 2
+        or not first.str.contains("^[01]+$").all()
+        or (first.str.len_bytes() != width).any()
+    ):
+        return table
+    if not first.str.starts_with("0").any():
+        return table
+    Table.check_size(table.height, width)
+    name = table.header[0] if table.header else ""
+    names = list(name) if len(set(name)) == width else [f"{name or 'x'}{at}" for at in range(width)]
+    return replace(
+        table,
+        columns=[*(first.str.slice(at, 1) for at in range(width)), *others],
+        header=table.header and [*names, table.header[1]],
+        notes=(*table.notes, f"read the first column as {width} bits"),
+    )
 
 
 def _first_lines(data: bytes, count: int = 300) -> bytes:
@@ -73,8 +99,11 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     try:
         for row in rows:
             if not (row and _RULE.match(row[0] or row[:2][-1]) and _RULE.fullmatch("".join(row))):
-                # A typed truth table may have a bar between its inputs and its output.
-                yield line, [cell for cell in row if cell != "|"] if separator == " " else row
+                # A typed truth table may have a bar or an arrow between its inputs and its output.
+                yield (
+                    line,
+                    [cell for cell in row if cell not in _ARROWS] if separator == " " else row,
+                )
             line = rows.line_num + 1
     except csv.Error as error:
         raise InputError(f"row {line} cannot be split ({error}); check its quotes") from None

@@ -27,7 +27,9 @@ class Backend(Protocol):
 
     def info(self, job_id: int) -> JobInfo: ...
 
-    def newest(self, state: State | None, before: int | None, limit: int) -> list[JobInfo]: ...
+    def newest(
+        self, state: State | None, before: int | None, limit: int, key: str | None = None
+    ) -> list[JobInfo]: ...
 
     def wait(self, job_id: int, seconds: float) -> JobInfo:
         """The job when it has ended, or as it stands after so many seconds."""

@@ -43,14 +43,23 @@ class Client:
         return Job(self._backend, self._backend.info(job_number(id)))
 
     def jobs(
-        self, state: str | None = None, *, limit: int | None = None, before: int | None = None
+        self,
+        state: str | None = None,
+        *,
+        key: str | None = None,
+        limit: int | None = None,
+        before: int | None = None,
     ) -> list[Job]:
-        """The jobs, newest first: all, or the `limit` newest with an id below `before`."""
+        """The jobs, newest first: all, or the `limit` newest with an id below `before`.
+
+        With `key`, the list has that one job, or none.
+        """
+        check_key(key)
         wanted = None if state is None else State.named(state)
         found: list[Job] = []
         while limit is None or len(found) < limit:
             size = min(MOST_JOBS_IN_A_PAGE, limit - len(found)) if limit else MOST_JOBS_IN_A_PAGE
-            page = self._backend.newest(wanted, found[-1].id if found else before, size)
+            page = self._backend.newest(wanted, found[-1].id if found else before, size, key)
             found += [Job(self._backend, info) for info in page]
             if len(page) < size:
                 break

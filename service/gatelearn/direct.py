@@ -68,8 +68,10 @@ class Direct:
     def info(self, job_id: int) -> JobInfo:
         return self._explained([jobs.info(self.database, job_id)])[0]
 
-    def newest(self, state: State | None, before: int | None, limit: int) -> list[JobInfo]:
-        return self._explained(jobs.newest(self.database, state, before, limit))
+    def newest(
+        self, state: State | None, before: int | None, limit: int, key: str | None = None
+    ) -> list[JobInfo]:
+        return self._explained(jobs.newest(self.database, state, before, limit, key))
 
     def wait(self, job_id: int, seconds: float) -> JobInfo:
         deadline, woken = time.monotonic() + seconds, threading.Event()

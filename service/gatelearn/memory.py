@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gatelearn.results import Results
+from gatelearn_core.dataset import Dataset
 from gatelearn_core.loading import load
 from gatelearn_core.runs import RunSource
 from gatelearn_core.training.admission import admit
@@ -22,12 +23,23 @@ class Fit(Results):
         self.source = source
 
     def __repr__(self) -> str:
-        return f"<Fit of {len(self.runs):,} run(s) on {self.dataset.name}>"
+        (all_runs,) = self.summary()
+        converged = f"{all_runs['converged']:,} of {all_runs['runs']:,} run(s) converged"
+        return (
+            f"<Fit on {self.dataset.name}: {converged}, mean accuracy {all_runs['accuracy']:.4g}>"
+        )
 
 
-def fit(dataset: Any, **settings: Any) -> Fit:
-    """Train in memory. The results have the same bits as those of a job with these settings."""
-    return Fit(TrainedInMemory(*admit(load(dataset), settings)))
+def fit(dataset: Any, labels: Any = None, **settings: Any) -> Fit:
+    """Train in memory. The results have the same bits as those of a job with these settings.
+
+    `fit(inputs, labels)` is short for `fit(Dataset(inputs, labels))`.
+    """
+    if labels is not None:
+        dataset = Dataset(dataset, labels)
+    elif not isinstance(dataset, Dataset):
+        dataset = load(dataset)
+    return Fit(TrainedInMemory(*admit(dataset, settings)))
 
 
 def analyze(dataset: Any, **options: Any) -> list[Verdict]:

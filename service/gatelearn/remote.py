@@ -101,8 +101,10 @@ class Remote:
     def info(self, job_id: int) -> JobInfo:
         return _job(self.request("GET", f"jobs/{job_id}"))
 
-    def newest(self, state: State | None, before: int | None, limit: int) -> list[JobInfo]:
-        page = self.get("jobs", state=state and state.value, before=before, limit=limit)
+    def newest(
+        self, state: State | None, before: int | None, limit: int, key: str | None = None
+    ) -> list[JobInfo]:
+        page = self.get("jobs", state=state and state.value, before=before, limit=limit, key=key)
         return [_job(each) for each in page["jobs"]]
 
     def wait(self, job_id: int, seconds: float) -> JobInfo:

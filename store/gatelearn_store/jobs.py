@@ -116,11 +116,13 @@ def request(database: Database, job_id: int) -> Row:
 
 
 def newest(
-    database: Database, state: State | None, before: int | None, limit: int
+    database: Database, state: State | None, before: int | None, limit: int, key: str | None
 ) -> list[JobInfo]:
     statement = sa.select(*_SHOWN).order_by(jobs.c.id.desc()).limit(limit)
     if state:
         statement = statement.where(jobs.c.state == state.value)
+    if key is not None:
+        statement = statement.where(jobs.c.key == key)
     if before is not None:
         statement = statement.where(jobs.c.id < before)
     return [_info(row) for row in database.read(statement)]

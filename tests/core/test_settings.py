@@ -16,6 +16,7 @@ from gatelearn_core.settings import Settings
         ],
         ({"learning_rat": 1}, "unknown setting 'learning_rat'; did you mean 'learning_rate'"),
         ({"activation": "sigmod"}, "unknown activation 'sigmod'; did you mean 'sigmoid'"),
+        ({"target": "y"}, "an option of load"),
         ({"activation": abs}, "name of an installed activation"),
         *[
             ({"epochs": epochs}, "epochs is .*whole")

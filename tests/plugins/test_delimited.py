@@ -3,7 +3,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from gatelearn import InputError
+from gatelearn import InputError, load
 from gatelearn_core.loading import load_upload
 from gatelearn_plugins import delimited
 
@@ -224,3 +224,18 @@ def test_the_size_of_a_file_does_not_change_its_reading(text, quick, options, mo
         rows = delimited._rows
         monkeypatch.setattr(delimited, "_rows", lambda *given: islice(rows(*given), 300))
     assert outcome() == small
+
+
+@pytest.mark.parametrize(
+    ("text", "features"),
+    [
+        ("00 0\n01 0\n10 1\n11 0\n", ["x0", "x1"]),
+        ("ab,f\n00,0\n01,0\n10,1\n11,0\n", ["a", "b"]),
+        ("0 0 -> 0\n0 1 -> 0\n1 0 -> 1\n1 1 -> 0\n", ["x0", "x1"]),
+    ],
+)
+def test_a_typed_truth_table_has_an_input_for_each_bit(tmp_path, text, features):
+    (tmp_path / "gate.txt").write_text(text)
+    gate = load(tmp_path / "gate.txt")
+    assert (gate.features, gate.inputs.tolist()) == (features, [[0, 0], [0, 1], [1, 0], [1, 1]])
+    assert gate.targets[:, 0].tolist() == [False, False, True, False]

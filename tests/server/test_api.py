@@ -166,3 +166,9 @@ def test_what_would_unpack_past_the_limit_is_not_unpacked(api):
 def test_plugins_are_listed_with_their_usage(api):
     usages = [plugin["usage"] for plugin in api.get("/v1/plugins").json()["plugins"]]
     assert {"step", "at-least:K,INPUTS"} <= set(usages)
+
+
+def test_a_misspelt_filter_is_refused_rather_than_ignored(api):
+    answer = api.get("/v1/jobs", params={"status": "failed"})
+    assert answer.status_code == 422
+    assert "did you mean 'state'" in answer.json()["error"]["message"]

@@ -51,7 +51,18 @@ def test_settings_are_options_and_results_are_json(run):
 
 
 def test_a_sweep_is_summed_up_by_its_settings(run):
-    text = run("train", "or", "--seed", "0..9", "--learning-rate", "0.5,0.25", "--holdout", 0.25)
+    text = run(
+        "train",
+        "or",
+        "--seed",
+        "0..9",
+        "--learning-rate",
+        0.5,
+        "--learning-rate",
+        0.25,
+        "--holdout",
+        0.25,
+    )
     assert "Job 1: 20 runs" in text
     assert [line.split()[:2] for line in text.splitlines()[4:6]] == [["0.5", "10"], ["0.25", "10"]]
 
@@ -64,6 +75,8 @@ def test_an_unconverged_run_gets_its_verdict(run, data_dir):
     assert "lower --learning-rate" in run(
         "train", "and", "--activation", "linear", "--learning-rate", 9
     )
+    assert "use --learn-bias" in run("train", "and", "--no-learn-bias", "--bias", 0)
+    assert "has every row right" in run("train", "and", "--epochs", 1)
     assert "1 of 3 outputs converged" in run("train", data_dir / "iris.data")
 
 
@@ -80,6 +93,7 @@ def test_an_unconverged_run_gets_its_verdict(run, data_dir):
         ("submit ragged.csv", "row 3"),
         ("submit gaps.csv", "--missing drop"),
         ("analyze and --time-limit 0", "time_limit"),
+        ("analyze and --verilog a.v --testbench a.v", "one file"),
         ("predict absent.json and", "no file"),
         ("trian and", "Did you mean 'train'"),
         ("train", "Missing argument"),

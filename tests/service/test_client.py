@@ -159,6 +159,7 @@ def test_a_key_makes_submitting_idempotent_even_in_a_race(client):
     (job,) = jobs
     assert len(job.wait(60).runs) == 2
     assert client.submit("nor", key="once", seed=range(1, 3)) == job
+    assert (client.jobs(key="once"), client.jobs(key="never")) == ([job], [])
     with pytest.raises(Conflict, match=f"job {job.id}, which has other settings"):
         client.submit("nor", key="once")
     with pytest.raises(Conflict, match="another dataset"):

@@ -21,6 +21,7 @@ from gatelearn.cli.options import (
 )
 from gatelearn.cli.report import raise_unless_well, report
 from gatelearn.cli.waiting import wait_for
+from gatelearn_core.errors import InputError
 from gatelearn_core.loading import load
 from gatelearn_core.proofs.options import AnalysisOptions, check_options
 from gatelearn_core.validation import validated
@@ -41,6 +42,9 @@ def analyze(
     key: Key = None,
     as_json: AsJson = False,
 ) -> None:
+    files = [path.resolve() for path in (verilog, testbench, model) if path and str(path) != "-"]
+    if len(set(files)) < len(files):
+        raise InputError("two exports would go to one file; give each its own")
     loaded = load(dataset, **table, **reader_options(file))
     check_options(loaded, validated(AnalysisOptions, options))
     with connected(service) as client:

@@ -37,5 +37,9 @@ def _row(verdict: Verdict, dataset: Dataset) -> list[object]:
         proof += " (minimal)" if verdict.minimal else ""
     elif verdict.witness:
         rows = list(verdict.witness)
-        proof = f"rows {', '.join(map(str, rows[:8]))}{'...' if rows[8:] else ''} conflict"
+        if dataset.is_binary and len(dataset.features) <= 32:  # a designer knows a row by its bits
+            shown = ["".join(str(int(bit)) for bit in dataset.inputs[row]) for row in rows[:6]]
+        else:
+            shown = [str(row) for row in rows[:6]]
+        proof = f"rows {', '.join(shown)}{'...' if rows[6:] else ''} conflict"
     return [verdict.output, _WORDS[verdict.separable], screen.share(verdict.noise_yield), proof]

@@ -24,11 +24,14 @@ _with_service = with_options(service=Addresses)
 def jobs(
     service: Given,
     state: Annotated[str | None, typer.Option(help="Only jobs in this state.")] = None,
+    key: Annotated[str | None, typer.Option(help="Only the job that has this key.")] = None,
     limit: Annotated[int, typer.Option(min=0, help="How many to list; 0 lists all.")] = 50,
     as_json: AsJson = False,
 ) -> None:
     with connected(service) as client:
-        infos = [job.last_seen for job in client.jobs(state, limit=limit + 1 if limit else None)]
+        infos = [
+            job.last_seen for job in client.jobs(state, key=key, limit=limit + 1 if limit else None)
+        ]
     if limit and infos[limit:]:
         screen.aside(f"these are the newest {limit:,}; --limit 0 lists all")
         del infos[limit:]

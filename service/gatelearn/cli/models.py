@@ -58,7 +58,7 @@ def predict(
         )
         return
     answers = loaded.predict(rows or [line.split(",") for line in row or ()], **options)
-    if as_json:
+    if as_json or (output and output.suffix.lower() == ".json"):
         _write(output, [screen.as_json({"predictions": answers})])
         return
     from gatelearn_core.csv_output import write_csv
@@ -137,8 +137,10 @@ def plot(
 
 
 def _write(path: Path | None, chunks: Iterable[bytes]) -> None:
-    if path is None:
+    if path is None or str(path) == "-":
         screen.print_bytes(chunks)
+    elif path.suffix.lower() in (".parquet", ".xlsx"):
+        raise InputError(f"gatelearn writes no {path.suffix} files; write to {path.stem}.csv")
     else:
         write_file(path, chunks)
         screen.aside(f"wrote {path}")

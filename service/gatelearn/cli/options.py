@@ -18,6 +18,8 @@ from gatelearn_workers.addresses import Addresses
 Given = dict[str, Any]  # the options of one group that the user gave
 Command = Callable[..., Any]
 
+_SWEEPS = ("activation", "learning_rate", "seed")  # giving one twice sweeps over both
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 DatasetArgument = Annotated[
     str,
@@ -63,13 +65,19 @@ def with_options(**groups: type[BaseModel]) -> Callable[[Command], Command]:
         def gathering(**values: Any) -> Any:
             for group, declaration in groups.items():
                 given = {name: values.pop(name) for name in declaration.model_fields}
-                values[group] = {name: value for name, value in given.items() if value is not None}
+                values[group] = {
+                    name: ",".join(value) if name in _SWEEPS and group == "settings" else value
+                    for name, value in given.items()
+                    if value is not None
+                }
             return command(**values)
 
         parameters = []
         for own in inspect.signature(command, eval_str=True).parameters.values():
             fields = groups[own.name].model_fields.items() if own.name in groups else None
-            parameters += [own] if fields is None else [_option(*field) for field in fields]
+            parameters += (
+                [own] if fields is None else [_option(own.name, *field) for field in fields]
+            )
         parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
         gathering.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         gathering.__annotations__ = {each.name: each.annotation for each in parameters}
@@ -78,11 +86,11 @@ def with_options(**groups: type[BaseModel]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _option(name: str, field: Any) -> inspect.Parameter:
+def _option(group: str, name: str, field: Any) -> inspect.Parameter:
     kind: Any = str
     if bool in (field.annotation, *get_args(field.annotation)):
         kind = bool
-    elif field.annotation == list[str]:
+    elif field.annotation == list[str] or (name in _SWEEPS and group == "settings"):
         kind = list[str]
     default = field.default[0] if isinstance(field.default, tuple) else field.default
     option = typer.Option(

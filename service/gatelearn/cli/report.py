@@ -25,7 +25,12 @@ def report(job: Job, as_json: bool, **extra: Any) -> None:
     if as_json:
         results = {"verdicts": [verdict.to_json() for verdict in job.verdicts]}
         results |= training_as_json(job) if info.kind == "training" else {}
-        screen.print_json(info_as_json(info) | {"settings": job.settings} | results | extra)
+        screen.print_json(
+            info_as_json(info)
+            | {"settings": job.settings, "features": job.dataset.features}
+            | results
+            | extra
+        )
         return
     screen.say(info.description)
     if info.state is not State.DONE:

@@ -73,7 +73,7 @@ def share(value: float | None) -> str:
 
 
 def as_json(result: object) -> bytes:
-    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE
     return orjson.dumps(result, default=lambda array: array.tolist(), option=options)
 
 

@@ -50,7 +50,7 @@ def report_training(job: Job) -> None:
         _report_outputs(job, best)
     verdicts = _verdicts(job, best)
     for run, verdict in verdicts:
-        say("\n", _advice(run, verdict, dataset, in_full=len(verdicts) <= _MOST_EXPLAINED))
+        say("\n", _advice(run, verdict, dataset, settings, len(verdicts) <= _MOST_EXPLAINED))
 
 
 def _report_run(job: Job, run: Run, of_many: bool) -> None:
@@ -146,7 +146,9 @@ def _verdicts(job: Job, best: Sequence[Run]) -> list[tuple[Run, Verdict]]:
     return list(zip(stuck, verdicts, strict=True))
 
 
-def _advice(run: Run, verdict: Verdict, dataset: Dataset, in_full: bool) -> str:
+def _advice(run: Run, verdict: Verdict, dataset: Dataset, settings: Settings, in_full: bool) -> str:
+    if run.accuracy == 1 and run.outcome == Outcome.EXHAUSTED:
+        return f"{run.output} has every row right; the budget ended before a clean epoch showed it."
     if verdict.separable is None:
         return f"{run.output}: no verdict in {VERDICT_SECONDS} s; `gatelearn analyze` takes longer."
     if verdict.weights is None:
@@ -155,6 +157,8 @@ def _advice(run: Run, verdict: Verdict, dataset: Dataset, in_full: bool) -> str:
         rows = counted(len(verdict.witness or ()), "row")
         return f"{run.output} is not linearly separable, because {rows} conflict."
     remedy = "lower --learning-rate" if run.outcome == Outcome.DIVERGED else "raise --epochs"
+    if not settings.learn_bias:  # the verdict is about a free bias
+        remedy = "it may need another bias, so use --learn-bias"
     weights = rule(dataset.features, verdict.weights, most=_MOST_TERMS)
     text = f"{run.output} is separable, but not yet converged: {remedy}, or take these weights:\n"
     text += f"  {weights} >= {rule([], [], verdict.threshold or 0)}"
@@ -174,5 +178,8 @@ def report_trace(steps: Sequence[Step], dataset: Dataset, epochs: int) -> None:
     screen.table([*header, "bias"], rows)
     if steps and steps[-1].inputs != dataset.inputs[steps[-1].row].tolist():
         say("Inputs, weights and bias are shown standardized, as training saw them.")
+    if any(0 < abs(step.sum) < 1e-12 for step in steps):
+        say("A tiny sum is a 0 on paper: floats round 0.1, so a tie may fall either way.")
+        say("Whole numbers, halves and quarters are exact.")
     if steps and steps[-1].epoch < epochs:
         say(f"The trace shows the first {steps[-1].epoch:,} of {epochs:,} epochs.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from pydantic.json_schema import models_json_schema
 
 import gatelearn
@@ -13,6 +13,7 @@ from gatelearn.server import operations
 from gatelearn.server.access import Access
 from gatelearn.server.api import jobs, models, results
 from gatelearn.server.api.bodies import SCHEMA_ADDRESS
+from gatelearn.server.api.queries import refuse_unknown
 from gatelearn.server.api.submissions import AnalysisRequest, TrainingRequest
 from gatelearn.server.dashboard import assets, login, pages
 from gatelearn.server.failures import HANDLED, failure_response
@@ -55,6 +56,8 @@ def _routes() -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    for module in (jobs, results, models, operations, pages, login, assets):
+    for module in (jobs, results, models):
+        app.include_router(module.router, dependencies=[Depends(refuse_unknown)])
+    for module in (operations, pages, login, assets):
         app.include_router(module.router)
     return app

@@ -284,3 +284,9 @@ def test_a_trace_shows_the_runs_own_steps():
 def test_a_start_that_overflows_is_kept_as_it_was_given():
     (run,) = fit(Dataset([[1e10], [3e10]], [0, 1]), weights=1e300, bias=2).runs
     assert (run.outcome, run.epochs, run.weights.tolist(), run.bias) == ("diverged", 0, [1e300], 2)
+
+
+def test_inputs_and_labels_may_be_given_apart():
+    trained = fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
+    assert trained.runs[0] == fit("and").runs[0]
+    assert "1 of 1 run(s) converged" in repr(trained)

@@ -17,7 +17,7 @@ from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import body_of
 from gatelearn.server.service import JobId, Service, TheService
 from gatelearn_core.errors import Unavailable
-from gatelearn_core.jobs import JobInfo, Kind, State
+from gatelearn_core.jobs import JobInfo, Kind, State, check_key
 from gatelearn_core.settings import LARGEST_INTEGER
 
 router = APIRouter(prefix="/v1", tags=["Jobs"], responses=FAILURES)
@@ -68,11 +68,13 @@ def list_jobs(
     request: Request,
     service: TheService,
     state: StateFilter = None,
+    key: Annotated[str | None, Query(description="Only the job that has this key.")] = None,
     before: Before = None,
     limit: Annotated[int, Query(ge=1, le=MOST_JOBS_IN_A_PAGE)] = 100,
 ) -> Json:
     """The jobs, newest first."""
-    jobs = service.backend.newest(state, before, limit + 1)
+    check_key(key)
+    jobs = service.backend.newest(state, before, limit + 1, key)
     after = {"before": jobs[limit - 1].id} if jobs[limit:] else None
     return answers.page(request, "jobs", jobs[:limit], after)
 
