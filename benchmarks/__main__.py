@@ -11,7 +11,18 @@ from pathlib import Path
 from benchmarks.timing import Result, duration
 from scripts.generate_docs import table
 
-NAMES = ["fit", "queued", "startup", "files", "prediction", "proofs", "serving", "growth", "chaos"]
+NAMES = [
+    "fit",
+    "queued",
+    "startup",
+    "files",
+    "prediction",
+    "proofs",
+    "serving",
+    "features",
+    "growth",
+    "chaos",
+]
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 
 

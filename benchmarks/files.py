@@ -3,8 +3,8 @@
 The file has 40 columns of normal numbers with six decimals, and a label that no neuron can learn,
 so nobody stops early. Both sides read it from the page cache, may use every core, and train for
 the same epochs. "Plain" is the bare rule, in file order. "Defaults" standardizes and shuffles on
-both sides, and gatelearn also keeps the best epoch. The peer is the quicker of pandas' C and
-pyarrow parsers, followed by Perceptron(tol=None).
+both sides, and gatelearn also keeps the best epoch. The peer is pandas, with its default C
+parser or with pyarrow's, followed by Perceptron(tol=None).
 """
 
 from __future__ import annotations
@@ -57,5 +57,8 @@ def measure() -> list[Result]:
             peers = [partial(peer, path, engine, defaults) for engine in ("c", "pyarrow")]
             *peer_seconds, our_seconds = best_of(*peers, partial(ours, path, defaults), repeats=3)
             work = f"100 MB CSV to model, {EPOCHS} epochs, {name}"
-            results.append(Result(work, "pandas + scikit-learn", min(peer_seconds), our_seconds, 2))
+            results += [
+                Result(work, f"pandas ({engine}) + scikit-learn", seconds, our_seconds, 2)
+                for engine, seconds in zip(("C", "pyarrow"), peer_seconds, strict=True)
+            ]
     return results

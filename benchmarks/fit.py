@@ -2,9 +2,13 @@
 
 Everything runs on one core. "Noisy" labels follow a linear rule with one in ten flipped. "Random"
 labels are coin flips, the worst case, since the CPU cannot guess which rows are wrong. 4 x 2 is
-XOR. So nobody can stop early, and the benchmark asserts that gatelearn used every epoch.
- Our time includes building the Dataset and
-recording the history. Each peer gets the same array, and converts it if it must.
+XOR. So nobody can stop early, and the benchmark asserts that gatelearn used every epoch. Our time
+includes building the Dataset and recording the history. Each peer gets the same array, and converts
+it if it must. Each time is the best of several turns.
+
+"One fit" is the plain rule: no shuffle or scaling, and keep="last". "Defaults" standardizes,
+shuffles and keeps the best epoch, beside StandardScaler and Perceptron or SGDClassifier; softsign
+is the example plugin's. In the sweeps the peer does 8 large or 5,000 small fits, scaled up.
 """
 
 from __future__ import annotations
@@ -72,6 +76,7 @@ def one_fit(rows: int, width: int, dtype: str, epochs: int, kind: str) -> Result
         fit_all_epochs(inputs, labels, epochs, **PLAIN),
         lambda: Perceptron(tol=None, max_iter=epochs, shuffle=False, eta0=0.1).fit(inputs, labels),
         lambda: mlpack.perceptron(training=inputs, labels=labels, max_iterations=epochs),
+        repeats=9,
         calls=max(1, min(50, 10**7 // (rows * width * epochs))),
     )
     peer = "scikit-learn" if scikit < other else "mlpack"
