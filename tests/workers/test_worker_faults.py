@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -87,6 +88,9 @@ def test_sigterm_finishes_the_slice_and_exits(client, celery_worker, postgres_ur
     worker = celery_worker(GATELEARN_SLICE_SECONDS=600, GATELEARN_LEASE_SECONDS=20)
     job = client.submit("xor:16", epochs=10**9)
     eventually(lambda: job.state == "running")
+    lease = partial(sql, postgres_url, "SELECT lease_until FROM batches")
+    claimed = lease()
+    eventually(lambda: lease() != claimed)  # by the first renewal, the compiled loop has the thread
     (os.killpg if whole_group else os.kill)(worker.popen.pid, signal.SIGTERM)
     assert worker.popen.wait(60) == 0
     assert job.runs[0].epochs > 0

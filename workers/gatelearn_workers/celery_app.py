@@ -25,6 +25,7 @@ from gatelearn_workers.addresses import Addresses
 from gatelearn_workers.broker import TASK, TRANSPORT_OPTIONS, Broker, QueueName
 from gatelearn_workers.policy import Policy
 from gatelearn_workers.runner import Runner
+from gatelearn_workers.shutdown import set_on_sigterm
 from gatelearn_workers.sweeper import Sweeper
 
 _MOST_RINGS_IN_A_SWEEP = 10_000
@@ -102,13 +103,18 @@ class _Request(Request):
         super().on_failure(exc_info, *arguments, **options)
 
 
-@app.task(name=TASK, shared=False, Request=_Request)
-def work() -> None:
-    runner = _runner()
+@cache
+def _child_runner() -> Runner:
     # A SIGTERM to the whole process group must let the slice finish too. The parent ends its
     # children through their pipe.
-    signal.signal(signal.SIGTERM, runner.on_sigterm)
-    runner.stopping.clear()
+    set_on_sigterm(_runner().stopping)
+    return _runner()
+
+
+@app.task(name=TASK, shared=False, Request=_Request)
+def work() -> None:
+    runner = _child_runner()
+    runner.stopping.clear()  # the parent goes on, so an earlier SIGTERM was not its own
     signal.alarm(0)
     runner.work()
 

@@ -14,7 +14,8 @@ from gatelearn_store import fleet
 from gatelearn_store.database import Database
 from gatelearn_workers import logs
 from gatelearn_workers.policy import Policy
-from gatelearn_workers.runner import SHUTDOWN_SECONDS, Runner
+from gatelearn_workers.runner import Runner
+from gatelearn_workers.shutdown import SHUTDOWN_SECONDS, set_on_sigterm
 from gatelearn_workers.sweeper import Sweeper
 
 _POLL_SECONDS = 0.05
@@ -73,7 +74,7 @@ def _serve(url: str, bell: Semaphore) -> None:
     logs.configure()
     runner = Runner(Database.for_worker(url), Policy.read(), lambda _: bell.release())
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
-    signal.signal(signal.SIGTERM, runner.on_sigterm)
+    set_on_sigterm(runner.stopping)
     parent = multiprocessing.parent_process()
     while not runner.stopping.is_set() and parent and parent.is_alive():
         # Other processes' jobs ring no bell here. Asking first spares the database a write.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -27,7 +26,6 @@ from gatelearn_workers.training import train_slice
 Result = TypeVar("Result")
 
 EXIT_HUNG = 70
-SHUTDOWN_SECONDS = 20
 
 
 class Runner:
@@ -69,12 +67,6 @@ class Runner:
             log_job(logging.WARNING, claim.job_id, "cannot go on: %s", error)
             self.trouble = str(error)
         return True
-
-    def on_sigterm(self, *_: object) -> None:
-        """End the slice. Should a frozen database hold up its commit, SIGALRM ends the process."""
-        if not self.stopping.is_set():
-            self.stopping.set()
-            signal.alarm(SHUTDOWN_SECONDS)
 
     def others_wait(self) -> bool:
         """Whether a job has waited so long that no worker can be idle."""
