@@ -1,6 +1,7 @@
 """Redis, PostgreSQL and gatelearn processes on free loopback ports, for tests and benchmarks."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -24,9 +25,11 @@ class MissingProgram(Exception):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the ports of outgoing connections, one of which could take it during a restart."""
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", 12_000 + secrets.randbelow(18_000)))
+            return probe.getsockname()[1]
 
 
 def eventually(condition, seconds=60, ignoring=()):

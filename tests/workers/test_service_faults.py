@@ -39,14 +39,16 @@ def test_redis_wiped(client, celery_worker, redis):
 
 
 @pytest.mark.parametrize("fault", ["stopped", "frozen"])
-def test_redis_stopped_or_frozen(client, celery_worker, redis, fault, caplog):
+def test_redis_stopped_or_frozen(client, celery_worker, redis, postgres_url, fault, caplog):
     celery_worker()
     long = under_way(client)
     redis.stop() if fault == "stopped" else redis.process.signal_all(signal.SIGSTOP)
+    # Until the worker has noticed, a message that it already holds could serve the next job.
+    eventually(lambda: sql(postgres_url, "SELECT 1 FROM workers WHERE trouble IS NOT NULL"))
     late = client.submit("and")
-    eventually(lambda: "cannot reach the broker" in (late.note or ""))
+    note = eventually(lambda: "cannot reach the broker" in (text := late.note or "") and text)
     eventually(lambda: f"job {late.id} is stored" in caplog.text)
-    assert redis.password not in late.note + caplog.text
+    assert redis.password not in note + caplog.text
     redis.start() if fault == "stopped" else redis.process.signal_all(signal.SIGCONT)
     assert ends_undisturbed(long)
     assert is_as_undisturbed(late.wait(60))
