@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import signal
+import time
 import warnings
 from contextlib import suppress
 from functools import cache
@@ -12,6 +13,7 @@ from typing import Any
 
 import billiard
 import kombu
+import redis
 from celery import Celery, bootsteps, signals
 from celery.exceptions import SecurityWarning, WorkerLostError
 from celery.worker import state
@@ -28,6 +30,7 @@ from gatelearn_workers.runner import Runner
 from gatelearn_workers.shutdown import set_on_sigterm
 from gatelearn_workers.sweeper import Sweeper
 
+_DEAF_SECONDS = 4
 _MOST_RINGS_IN_A_SWEEP = 10_000
 
 
@@ -50,6 +53,7 @@ app.conf.update(
     worker_enable_prefetch_count_reduction=False,
     worker_pool_start_method="spawn",  # a fork beside the sweeper could inherit a held lock
     worker_proc_alive_timeout=60,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_lost_wait=0.5,
     worker_enable_remote_control=False,  # state lives in SQL, so the broker gives no orders
     worker_redirect_stdouts=False,
@@ -78,11 +82,37 @@ def _sweeper() -> Sweeper:
     )
 
 
+class _Deafness:
+    """If Redis goes away while no read is pending, Celery can miss it and never read again."""
+
+    event_loop: Any
+
+    def __init__(self) -> None:
+        self._accepted, self._since = -1, time.monotonic()
+
+    def check(self, backlog: int) -> None:
+        accepted, now = state.all_total_count[0], time.monotonic()
+        if not backlog or state.reserved_requests or accepted != self._accepted:
+            self._accepted, self._since = accepted, now
+        elif now - self._since > _DEAF_SECONDS:
+            self._since = now
+            self.event_loop.call_soon(self._reconnect)
+
+    @staticmethod
+    def _reconnect() -> None:
+        raise redis.ConnectionError("messages wait, but this idle worker gets none")
+
+
+_deafness = _Deafness()
+
+
 def _top_up() -> str | None:
     """Jobs that wait beside an empty queue have lost their messages. A backlog has not."""
     runner = _runner()
     try:
-        if _broker().backlog() == 0:
+        backlog = _broker().backlog()
+        _deafness.check(backlog)
+        if backlog == 0:
             waited = runner.policy.beat_seconds
             for job_id in fleet.waiting_jobs(runner.database, waited, _MOST_RINGS_IN_A_SWEEP):
                 logs.log_job(
@@ -123,6 +153,7 @@ class _Sweeping(bootsteps.StartStopStep):
     """A thread, since a bootstep's timer does not fire while the broker is down."""
 
     def start(self, worker: Any) -> None:
+        _deafness.event_loop = worker.hub
         _sweeper().start()
 
     def stop(self, worker: Any) -> None:
