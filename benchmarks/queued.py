@@ -22,8 +22,8 @@ import sqlalchemy as sa
 import gatelearn
 from benchmarks import stock_stack
 from benchmarks.timing import Result, best_of, duration, seconds_of
-from gatelearn_store.database import Database
-from gatelearn_store.upgrades import upgrade
+from gatelearn_store.database.connection import Database
+from gatelearn_store.database.upgrades import upgrade
 from tests.servers import PostgreSQL, Process, Redis, Worker, clean_environment, eventually
 
 RUNS, PEER_RUNS, SMALL_JOBS = 200_000, 4000, 500

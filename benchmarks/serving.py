@@ -29,8 +29,8 @@ import psycopg
 
 import gatelearn
 from benchmarks.timing import Result, best_of, duration, seconds_of
-from gatelearn_store import upgrades
-from gatelearn_store.database import Database
+from gatelearn_store.database import upgrades
+from gatelearn_store.database.connection import Database
 from tests.server.running import Server
 from tests.servers import PostgreSQL, Redis, Worker
 

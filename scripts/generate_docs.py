@@ -15,13 +15,13 @@ from pydantic import BaseModel
 import gatelearn
 from gatelearn import cli, proofs, testing
 from gatelearn.plugin_list import plugin_list
-from gatelearn.results import Results
+from gatelearn.results.training import Results
 from gatelearn.server.app import openapi
 from gatelearn.server.body_limits import BodyLimits
+from gatelearn_core.compiler.cache import CacheFolder
 from gatelearn_core.limits import Limits
 from gatelearn_core.proofs.options import AnalysisOptions
-from gatelearn_core.settings import Settings
-from gatelearn_core.training.machine_code import CacheFolder
+from gatelearn_core.training.settings import Settings
 from gatelearn_workers.addresses import Addresses
 from gatelearn_workers.broker import QueueName
 from gatelearn_workers.logs import Logging

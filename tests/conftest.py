@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from gatelearn_core import references, registry, versions
+from gatelearn_core.compiler import kernels
 from gatelearn_core.limits import limits
-from gatelearn_core.training import kernels
-from gatelearn_store.database import Database
-from gatelearn_store.upgrades import upgrade
+from gatelearn_core.plugins import datasets, registry
+from gatelearn_store.database.connection import Database
+from gatelearn_store.database.upgrades import upgrade
 from tests import packages, servers
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -119,12 +119,12 @@ def install(tmp_path, monkeypatch):
     def forget():
         for name in names:
             sys.modules.pop(name, None)
-        cached = registry._entry_points, registry.installed, registry.activation, kernels.kernel
+        cached = registry._entry_points, registry.installed, registry.activation, kernels.compiled
         for function in (
             *cached,
-            references.dataset_plugin,
-            references._validator,
-            versions.of_plugin,
+            datasets.dataset_plugin,
+            datasets._validator,
+            registry.versions,
         ):
             function.cache_clear()
 

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 import gatelearn
-from gatelearn_store.database import Database
+from gatelearn_store.database.connection import Database
 
 
 def bits(run):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import gatelearn
-from gatelearn_core import registry
+from gatelearn_core.plugins import registry
 from tests.sameness import is_as_undisturbed
 from tests.servers import Worker, clean_environment
 

@@ -1,13 +1,20 @@
-"""Configuration that comes from GATELEARN_* variables."""
+"""What a process learns of its surroundings: GATELEARN_* variables, and its cores."""
 
 from __future__ import annotations
 
+import os
 from typing import Any, Self
 
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from gatelearn_core.errors import InputError
+from gatelearn_core.validation import first_problem
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Environment(BaseSettings):
@@ -21,6 +28,6 @@ class Environment(BaseSettings):
         try:
             return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
-            problem = error.errors()[0]
-            variable = f"GATELEARN_{str(problem['loc'][0]).upper()}"
-            raise InputError(f"{variable}: {problem['msg']}; correct or unset it") from None
+            problem = first_problem(error)
+            variable = f"GATELEARN_{problem.place[0].upper()}"
+            raise InputError(f"{variable}: {problem.demand}; correct or unset it") from None

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Iterable, Sequence
-
 
 class GatelearnError(Exception):
     """The root of every error that users are meant to see."""
@@ -46,6 +43,10 @@ class Unavailable(ServiceError):
     """The database or server cannot be reached just now."""
 
 
+class CompilerError(GatelearnError):
+    """numba or LLVM does not work here, through no fault of a plugin."""
+
+
 class JobFailed(GatelearnError):
     """The job ended as failed."""
 
@@ -58,30 +59,6 @@ class WaitTimeout(GatelearnError, TimeoutError):
     """The job had not ended when the time ran out. It goes on."""
 
     reason: str | None = None  # why it waits, if that is known
-
-
-def listing(values: Sequence[object], most: int = 8) -> str:
-    """The first few values, for a message."""
-    shown = ", ".join(brief(value) for value in values[:most])
-    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
-
-
-def brief(value: object, width: int = 60) -> str:
-    """A user's value as one short, printable line."""
-    try:
-        text = repr(value)
-    except ValueError:  # Python refuses to print an integer of thousands of digits
-        return "a huge number"
-    text = text.replace("\n", " ")
-    return text if len(text) <= width else text[: width - 3] + "..."
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """The remedy for a name that is not among the known ones."""
-    names = {choice.casefold(): choice for choice in known}
-    if near := difflib.get_close_matches(name[:100].casefold(), names, n=1):
-        return f"did you mean {names[near[0]]!r}?"
-    return f"choose from {listing(list(names.values()), most=20)}"
 
 
 def cause_of(error: BaseException) -> str:

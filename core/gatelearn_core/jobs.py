@@ -7,7 +7,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
-from gatelearn_core.errors import InputError, JobNotFound, brief, suggestion
+from gatelearn_core.errors import InputError, JobNotFound
+from gatelearn_core.wording import brief, suggestion
 
 Kind = Literal["training", "analysis"]
 

@@ -7,7 +7,8 @@ from functools import cache
 from pydantic import Field
 
 from gatelearn_core.environment import Environment
-from gatelearn_core.errors import LimitError, brief
+from gatelearn_core.errors import LimitError
+from gatelearn_core.wording import brief
 
 
 class Limits(Environment):

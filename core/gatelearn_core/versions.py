@@ -6,22 +6,10 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 
-from gatelearn_core import registry
-
 
 @cache
 def of_packages(*names: str) -> dict[str, str]:
     return {name: version(name) for name in names}
-
-
-@cache
-def of_plugin(kind: registry.Kind, name: str) -> dict[str, str]:
-    plugin = registry.find(kind, name)
-    return {plugin.package: plugin.version}
-
-
-def of_training(activation: str) -> dict[str, str]:
-    return of_packages("gatelearn", "numba") | of_plugin("activation", activation)
 
 
 def merged(earlier: Mapping[str, str], later: Mapping[str, str]) -> dict[str, str]:

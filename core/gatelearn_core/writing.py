@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from gatelearn_core.errors import InputError, brief
+from gatelearn_core.errors import InputError
+from gatelearn_core.wording import brief
 
 
 def write_file(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gatelearn.client import Client as Client
     from gatelearn.client import connect as connect
-    from gatelearn.job import Job as Job
+    from gatelearn.client.job import Job as Job
     from gatelearn.memory import Fit as Fit
     from gatelearn.memory import analyze as analyze
     from gatelearn.memory import fit as fit
-    from gatelearn_core.activation import Activation as Activation
-    from gatelearn_core.dataset import Dataset as Dataset
+    from gatelearn_core.data.dataset import Dataset as Dataset
+    from gatelearn_core.data.table import Table as Table
     from gatelearn_core.errors import Conflict as Conflict
     from gatelearn_core.errors import GatelearnError as GatelearnError
     from gatelearn_core.errors import InputError as InputError
@@ -27,25 +27,25 @@ if TYPE_CHECKING:
     from gatelearn_core.jobs import State as State
     from gatelearn_core.limits import check_arity as check_arity
     from gatelearn_core.limits import check_dataset_bytes as check_dataset_bytes
-    from gatelearn_core.loading import load as load
-    from gatelearn_core.model import Model as Model
+    from gatelearn_core.models.model import Model as Model
+    from gatelearn_core.plugins.activations import Activation as Activation
+    from gatelearn_core.plugins.readers import File as File
+    from gatelearn_core.plugins.readers import Reader as Reader
+    from gatelearn_core.plugins.readers import reader as reader
     from gatelearn_core.proofs.verdict import Verdict as Verdict
-    from gatelearn_core.readers import File as File
-    from gatelearn_core.readers import Reader as Reader
-    from gatelearn_core.readers import reader as reader
-    from gatelearn_core.runs import History as History
-    from gatelearn_core.runs import Outcome as Outcome
-    from gatelearn_core.runs import Run as Run
-    from gatelearn_core.tables.grid import table_from_cells as table_from_cells
-    from gatelearn_core.tables.table import Table as Table
+    from gatelearn_core.reading.loading import load as load
+    from gatelearn_core.reading.tables.grid import table_from_cells as table_from_cells
+    from gatelearn_core.training.runs import History as History
+    from gatelearn_core.training.runs import Outcome as Outcome
+    from gatelearn_core.training.runs import Run as Run
 
 # Names load on first use, so that `import gatelearn` and `gatelearn --help` cost almost nothing.
 _EXPORTS = {
     "gatelearn.client": ["Client", "connect"],
-    "gatelearn.job": ["Job"],
+    "gatelearn.client.job": ["Job"],
     "gatelearn.memory": ["Fit", "analyze", "fit"],
-    "gatelearn_core.activation": ["Activation"],
-    "gatelearn_core.dataset": ["Dataset"],
+    "gatelearn_core.plugins.activations": ["Activation"],
+    "gatelearn_core.data.dataset": ["Dataset"],
     "gatelearn_core.errors": [
         "Conflict",
         "GatelearnError",
@@ -60,13 +60,13 @@ _EXPORTS = {
     ],
     "gatelearn_core.jobs": ["State"],
     "gatelearn_core.limits": ["check_arity", "check_dataset_bytes"],
-    "gatelearn_core.loading": ["load"],
-    "gatelearn_core.model": ["Model"],
+    "gatelearn_core.reading.loading": ["load"],
+    "gatelearn_core.models.model": ["Model"],
     "gatelearn_core.proofs.verdict": ["Verdict"],
-    "gatelearn_core.readers": ["File", "Reader", "reader"],
-    "gatelearn_core.runs": ["History", "Outcome", "Run"],
-    "gatelearn_core.tables.grid": ["table_from_cells"],
-    "gatelearn_core.tables.table": ["Table"],
+    "gatelearn_core.plugins.readers": ["File", "Reader", "reader"],
+    "gatelearn_core.training.runs": ["History", "Outcome", "Run"],
+    "gatelearn_core.reading.tables.grid": ["table_from_cells"],
+    "gatelearn_core.data.table": ["Table"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from gatelearn.results import Results
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.loading import load
-from gatelearn_core.runs import RunSource
+from gatelearn.results.training import Results
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.reading.loading import load
 from gatelearn_core.training.admission import admit
 from gatelearn_core.training.in_memory import TrainedInMemory
+from gatelearn_core.training.runs import RunSource
 from gatelearn_core.validation import validated
 
 if TYPE_CHECKING:

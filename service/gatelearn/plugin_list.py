@@ -5,10 +5,13 @@ from __future__ import annotations
 import inspect
 from dataclasses import dataclass
 
-from gatelearn_core import references, registry
+from gatelearn_core.compiler.kernels import compiled
+from gatelearn_core.data.inputs import INPUT_TYPES
 from gatelearn_core.errors import PluginError
-from gatelearn_core.readers import Reader
-from gatelearn_core.training.kernels import compile_every_kernel
+from gatelearn_core.models.neurons import RESPOND
+from gatelearn_core.plugins import datasets, registry
+from gatelearn_core.plugins.readers import Reader
+from gatelearn_core.training.arguments import MEASURE, TRAIN
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,14 @@ def plugin_list(*, compile_all: bool = False) -> list[PluginInfo]:
     ]
 
 
+def _compile(activation: str) -> None:
+    """Fill the cache, so that no job with this activation waits for the compiler."""
+    for dtype in INPUT_TYPES:
+        compiled(MEASURE, dtype)
+        compiled(TRAIN, dtype, activation)
+        compiled(RESPOND, dtype, activation)
+
+
 def _described(plugin: registry.Plugin, compile_all: bool) -> PluginInfo:
     kind, name = plugin.kind, plugin.name
     usage, description, error = name, "", None
@@ -38,9 +49,9 @@ def _described(plugin: registry.Plugin, compile_all: bool) -> PluginInfo:
         if kind == "activation":
             function: object = registry.activation(name).function
             if compile_all:
-                compile_every_kernel(name)
+                _compile(name)
         elif kind == "dataset":
-            function, usage = references.dataset_plugin(name)[0], references.usage(name)
+            function, usage = datasets.dataset_plugin(name)[0], datasets.usage(name)
         else:
             reader: Reader = registry.find(kind, name).load(Reader)
             options = [f"[{option}]" for option in reader.options if option != "expected"]

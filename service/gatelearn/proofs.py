@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from gatelearn_core.loading import load
-from gatelearn_core.model import Model
+from gatelearn_core.export import verilog as hardware
+from gatelearn_core.models.model import Model
 from gatelearn_core.proofs import explanation
 from gatelearn_core.proofs import gate_model as models
-from gatelearn_core.proofs import verilog as hardware
 from gatelearn_core.proofs.gates import Verdicts
 from gatelearn_core.proofs.verdict import Verdict
+from gatelearn_core.reading.loading import load
 
 __all__ = ["explain", "gate_model", "testbench", "verilog"]
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatelearn.memory import fit
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.labels import one_class
 from gatelearn_core.errors import InputError
-from gatelearn_core.labels import one_class
-from gatelearn_core.model import Model
+from gatelearn_core.models.model import Model
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

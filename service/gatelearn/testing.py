@@ -14,12 +14,13 @@ import numpy as np
 
 from gatelearn.memory import fit
 from gatelearn.plugin_list import plugin_list
-from gatelearn_core import dataset_bytes, registry
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data import dataset_bytes
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import InputError, PluginError, cause_of
-from gatelearn_core.loading import load, load_upload
-from gatelearn_core.references import from_reference
-from gatelearn_core.training.neurons import Neurons
+from gatelearn_core.models.neurons import Neurons
+from gatelearn_core.plugins import registry
+from gatelearn_core.plugins.datasets import from_reference
+from gatelearn_core.reading.loading import load, load_upload
 
 __all__ = ["check_activation", "check_dataset", "check_reader"]
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from gatelearn_core import dataset_bytes
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data import dataset_bytes
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.schema import Schema
 from gatelearn_core.errors import JobNotFound
-from gatelearn_core.schema import Schema
-from gatelearn_store.database import Database, Row
-from gatelearn_store.tables import dataset_chunks, datasets, jobs
+from gatelearn_store.database.connection import Database, Row
+from gatelearn_store.database.tables import dataset_chunks, datasets, jobs
 
 _DIGEST = datasets.c.digest == sa.bindparam("digest")
 _COUNT = sa.select(datasets.c.chunks).where(_DIGEST)

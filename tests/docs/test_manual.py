@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from gatelearn_store.tables import metadata
+from gatelearn_store.database.tables import metadata
 from scripts.generate_docs import filled
 from tests.sameness import sql
 from tests.server.running import Server

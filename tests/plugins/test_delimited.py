@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from gatelearn import InputError, load
-from gatelearn_core.loading import load_upload
-from gatelearn_plugins import delimited
+from gatelearn_core.reading.loading import load_upload
+from gatelearn_plugins.readers import delimited
 
 CLEAN = "len,width,kind\n5.1,-3.5,big one\n4.9,1200,small\n1234.75,3,big one\n4.6,0.125,small\n"
 BODY = CLEAN.partition("\n")[2]

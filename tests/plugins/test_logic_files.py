@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gatelearn import InputError, LimitError, load
-from gatelearn_core.loading import load_upload
+from gatelearn_core.reading.loading import load_upload
 
 
 def pla(text):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gatelearn import InputError, LimitError, PluginError, fit
 from gatelearn_core import limits
-from gatelearn_core.loading import load_upload
+from gatelearn_core.reading.loading import load_upload
 
 
 def workbook(**sheets):

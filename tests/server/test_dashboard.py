@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import gatelearn
-from gatelearn_core.settings import Settings
+from gatelearn_core.training.settings import Settings
 from tests.server.running import TOKEN, Server
 from tests.servers import eventually
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import gatelearn
-from gatelearn_store import excerpts
-from gatelearn_store.database import Database
+from gatelearn_store.database.connection import Database
+from gatelearn_store.results import excerpts
 
 
 def test_the_curves_are_the_runs_history():

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gatelearn
-from gatelearn.remote import ENCODED
+from gatelearn.client.remote import ENCODED
 from gatelearn.server.api.bodies import reader_options
-from gatelearn_core import dataset_bytes
-from gatelearn_core.readers import CODING_OPTIONS
+from gatelearn_core.data import dataset_bytes
+from gatelearn_core.reading.files import CODING_OPTIONS
 
 TABLE = b"a,b,y\n1,u,p\n2,v,q\n3,u,q\n"
 WORDS = st.sampled_from(

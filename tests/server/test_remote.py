@@ -45,7 +45,7 @@ def test_a_submit_whose_answer_is_lost_makes_one_job(lossy_proxy, client):
 def test_with_every_answer_lost_the_error_gives_the_key_that_finds_the_job(
     lossy_proxy, client, monkeypatch
 ):
-    monkeypatch.setattr("gatelearn.remote._PAUSES", (0, 0))
+    monkeypatch.setattr("gatelearn.client.remote._PAUSES", (0, 0))
     lossy_proxy.losses, before = 99, len(client.jobs())
     with gatelearn.connect(lossy_proxy.url) as through_proxy, pytest.raises(Unavailable) as caught:
         through_proxy.submit("and")

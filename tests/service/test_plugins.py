@@ -4,7 +4,7 @@ import pytest
 import gatelearn
 from gatelearn import PluginError, testing
 from gatelearn.plugin_list import plugin_list
-from gatelearn_core import registry
+from gatelearn_core.plugins import registry
 from tests import packages
 
 ARGUMENTS = {

@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from gatelearn import Dataset, fit
 from gatelearn.sklearn import PerceptronClassifier
-from gatelearn_core.settings import Settings
+from gatelearn_core.training.settings import Settings
 
 
 def test_it_passes_scikit_learns_own_checks():

@@ -7,15 +7,15 @@ import pytest
 
 import gatelearn
 from gatelearn.client import Client
-from gatelearn.direct import Direct
+from gatelearn.client.direct import Direct
 from gatelearn_core.errors import ServiceError
-from gatelearn_store import fleet, leases
-from gatelearn_store.database import Database
+from gatelearn_store.database.connection import Database
+from gatelearn_store.queue import fleet, leases
+from gatelearn_workers.dataset_cache import DatasetCache
 from gatelearn_workers.heartbeat import Heartbeat
+from gatelearn_workers.kinds.training import train_slice
 from gatelearn_workers.policy import Policy
-from gatelearn_workers.recent import Recent
 from gatelearn_workers.runner import Runner
-from gatelearn_workers.training import train_slice
 from tests.sameness import is_as_undisturbed, sql
 
 TABLES = ["jobs", "batches", "runs", "history_slices", "verdicts", "datasets", "dataset_chunks"]
@@ -35,7 +35,7 @@ def client(database):
 
 def trained(database, claim):
     idle = Heartbeat(database, claim, Policy(), None, None)
-    return train_slice(Recent(database).plan(claim.digest, claim.settings), claim, idle)
+    return train_slice(DatasetCache(database).plan(claim.digest, claim.settings), claim, idle)
 
 
 def drain(database):

@@ -10,9 +10,9 @@ from alembic.script import ScriptDirectory
 
 import gatelearn
 from gatelearn import InputError, ServiceError
-from gatelearn_store import upgrades
-from gatelearn_store.database import Database
-from gatelearn_store.tables import metadata
+from gatelearn_store.database import upgrades
+from gatelearn_store.database.connection import Database
+from gatelearn_store.database.tables import metadata
 from tests.sameness import sql
 from tests.servers import free_port
 
@@ -67,7 +67,7 @@ def test_runs_and_histories_read_in_plain_sql(url):
 def test_eight_processes_open_one_new_sqlite_file(sqlite_url):
     gatelearn.fit("and")  # so that the eight need not compile
     script = f"""
-import sys, gatelearn, gatelearn.direct, alembic.command
+import sys, gatelearn, gatelearn.client.direct, alembic.command
 print(flush=True)
 sys.stdin.read()
 with gatelearn.connect({sqlite_url!r}) as client:

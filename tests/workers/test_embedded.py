@@ -10,7 +10,7 @@ import pytest
 import gatelearn
 from gatelearn import ServiceError
 from gatelearn.client import Client
-from gatelearn.direct import open_direct
+from gatelearn.client.direct import open_direct
 from tests.sameness import is_as_undisturbed, sql
 from tests.servers import GATELEARN, Process, clean_environment, eventually
 from tests.workers.conftest import BRISK

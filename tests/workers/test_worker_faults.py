@@ -10,7 +10,7 @@ import pytest
 import gatelearn
 from gatelearn import JobFailed, WaitTimeout
 from gatelearn.client import Client
-from gatelearn.direct import open_direct
+from gatelearn.client.direct import open_direct
 from tests.sameness import is_as_undisturbed, sql
 from tests.servers import eventually
 from tests.workers.jobs import ends_undisturbed, under_way

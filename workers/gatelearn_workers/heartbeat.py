@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Protocol, Self
 
 from gatelearn_core.errors import ServiceError
-from gatelearn_store import leases
-from gatelearn_store.database import Database
+from gatelearn_store.database.connection import Database
+from gatelearn_store.queue import leases
 from gatelearn_workers.logs import log_job
 from gatelearn_workers.policy import Policy
 

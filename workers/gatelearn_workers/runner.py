@@ -14,14 +14,15 @@ from typing import TypeVar
 from gatelearn_core.errors import GatelearnError, ServiceError, Unavailable, UnknownPlugin, cause_of
 from gatelearn_core.redaction import redacted
 from gatelearn_core.training.batch import Abandoned
-from gatelearn_store import fleet, leases, results
-from gatelearn_store.database import Database
-from gatelearn_store.leases import Claim, Slice
+from gatelearn_store.database.connection import Database
+from gatelearn_store.queue import fleet, leases
+from gatelearn_store.queue.leases import Claim, Slice
+from gatelearn_store.results import training
+from gatelearn_workers.dataset_cache import DatasetCache
 from gatelearn_workers.heartbeat import Heartbeat
+from gatelearn_workers.kinds.training import train_slice
 from gatelearn_workers.logs import log_job
 from gatelearn_workers.policy import Policy
-from gatelearn_workers.recent import Recent
-from gatelearn_workers.training import train_slice
 
 Result = TypeVar("Result")
 
@@ -35,7 +36,7 @@ class Runner:
         self.database, self.policy, self._ring = database, policy, ring
         self.stopping = threading.Event()  # set it to end the slices under way
         self.trouble: str | None = None  # why the database keeps this runner from working
-        self._recent = Recent(database)
+        self._datasets = DatasetCache(database)
         self._left_to_others: dict[int, float] = {}  # jobs whose plugin is missing here, until when
 
     def work(self, only: int | None = None) -> bool:
@@ -89,7 +90,7 @@ class Runner:
                 self._ring(claim.job_id)
             if done.checkpoint is None:
                 if not claim.job_still_waits:
-                    self._recent.done_with(claim.digest)
+                    self._datasets.done_with(claim.digest)
                 log_job(logging.INFO, claim.job_id, "finished batch %d", claim.batch)
         except Abandoned:
             log_job(
@@ -109,11 +110,11 @@ class Runner:
 
     def _slice(self, claim: Claim, heartbeat: Heartbeat) -> Slice:
         if claim.kind == "training":
-            return train_slice(self._recent.plan(claim.digest, claim.settings), claim, heartbeat)
-        from gatelearn_workers.analysis import analyze_slice
+            return train_slice(self._datasets.plan(claim.digest, claim.settings), claim, heartbeat)
+        from gatelearn_workers.kinds.analysis import analyze_slice
 
-        dataset = self._recent.dataset(claim.digest)
-        decided = results.decided_outputs(self.database, claim.job_id)
+        dataset = self._datasets.dataset(claim.digest)
+        decided = training.decided_outputs(self.database, claim.job_id)
         first_turn = self.policy.slice_seconds
         return analyze_slice(dataset, decided, claim, heartbeat, first_turn, self.others_wait)
 
@@ -139,7 +140,7 @@ class Runner:
             log_job(logging.ERROR, claim.job_id, "failed: %s", error)
 
     def _lacks_plugin(self, claim: Claim, error: UnknownPlugin) -> None:
-        plan = self._recent.plan(claim.digest, claim.settings)
+        plan = self._datasets.plan(claim.digest, claim.settings)
         name = plan.settings.activation[claim.span.activation]
         lack = f"a worker lacks the activation {name!r}"
         if not any(name in worker.activations for worker in fleet.live_workers(self.database)):

@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from gatelearn_core import registry
 from gatelearn_core.errors import ServiceError
-from gatelearn_store import fleet, leases
-from gatelearn_store.database import Database
+from gatelearn_core.plugins import registry
+from gatelearn_store.database.connection import Database
+from gatelearn_store.queue import fleet, leases
 from gatelearn_workers.logs import log
 from gatelearn_workers.policy import Policy
 from gatelearn_workers.runner import recover

@@ -9,8 +9,8 @@ import time
 
 from gatelearn_core.errors import Unavailable
 from gatelearn_core.limits import limits
-from gatelearn_store import upgrades
-from gatelearn_store.database import Database
+from gatelearn_store.database import upgrades
+from gatelearn_store.database.connection import Database
 from gatelearn_workers import logs
 from gatelearn_workers.addresses import Addresses
 from gatelearn_workers.policy import Policy
@@ -48,13 +48,13 @@ def _run_celery(addresses: Addresses, concurrency: int) -> int:
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
     addresses.hand_down()
-    from gatelearn_workers import celery_app
+    from gatelearn_workers.pools import celery_app
 
     return celery_app.serve(concurrency)
 
 
 def _run_pool(database: Database, concurrency: int) -> int:
-    from gatelearn_workers.process_pool import ProcessPool
+    from gatelearn_workers.pools.processes import ProcessPool
 
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

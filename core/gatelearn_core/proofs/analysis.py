@@ -9,14 +9,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.proofs.clock import Clock, Interrupted, OutOfTime, Poll
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.proofs.decision import Witness, confirmed, confirmed_witness, decide
 from gatelearn_core.proofs.noise import noise_yield
 from gatelearn_core.proofs.options import AnalysisOptions, check_options
-from gatelearn_core.proofs.rounding import Rule
-from gatelearn_core.proofs.shortcuts import short_witnesses
-from gatelearn_core.proofs.space import Problem, Space
+from gatelearn_core.proofs.solving.clock import Clock, Interrupted, OutOfTime, Poll
+from gatelearn_core.proofs.solving.rounding import Rule
+from gatelearn_core.proofs.solving.shortcuts import short_witnesses
+from gatelearn_core.proofs.solving.space import Problem, Space
 from gatelearn_core.proofs.verdict import Verdict
 
 _OVERTIME = 0.5  # seconds past the limit, to check and measure the best gates found by then
@@ -90,7 +90,7 @@ class _Analysis:
         return self._measure(output, poll)
 
     def _minimize(self, output: int, poll: Poll) -> None:
-        from gatelearn_core.proofs.minimal import minimize
+        from gatelearn_core.proofs.solving.minimal import minimize
 
         problem = Problem(self.space, output)
 

@@ -6,11 +6,11 @@ import itertools
 
 import numpy as np
 
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.proofs import checker
-from gatelearn_core.proofs.clock import Poll
-from gatelearn_core.proofs.rounding import Rule, gate_rule, rounded_rule
-from gatelearn_core.proofs.space import Problem
+from gatelearn_core.proofs.solving.clock import Poll
+from gatelearn_core.proofs.solving.rounding import Rule, gate_rule, rounded_rule
+from gatelearn_core.proofs.solving.space import Problem
 
 Witness = dict[int, int]
 
@@ -19,18 +19,18 @@ def decide(problem: Problem, poll: Poll) -> Rule | Witness:
     width = problem.space.width
     if not len(problem.true) or not len(problem.false):
         return confirmed(problem, Rule((0,) * width, int(len(problem.false) > 0)), poll)
-    if problem.is_complete and (votes := gate_rule(problem, np.sign(problem.leanings), poll)):
+    if problem.is_complete and (votes := gate_rule(problem, np.sign(problem.correlations), poll)):
         return confirmed(problem, votes, poll)
 
     # HiGHS and FLINT load only for outputs that need them.
-    from gatelearn_core.proofs.separation import separate
+    from gatelearn_core.proofs.solving.separation import separate
 
     guess = separate(problem, poll)
     rule = rounded_rule(problem, guess, poll)
     if rule and not _counterexamples(problem, rule, poll):
         return rule
 
-    from gatelearn_core.proofs.exact import ExactRows
+    from gatelearn_core.proofs.solving.exact import ExactRows
 
     # The rows that the floats point at nearly always hold a witness.
     support = guess.support.tolist()

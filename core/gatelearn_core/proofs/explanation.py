@@ -8,9 +8,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.errors import listing
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.proofs.verdict import Verdict
+from gatelearn_core.wording import listing, percent
 
 Number = int | float | Fraction
 
@@ -71,7 +71,7 @@ def _realization(verdict: Verdict, dataset: Dataset) -> list[str]:
             f"the margin is {_number(verdict.margin)}"
         )
         share = verdict.noise_yield
-        lines[-1] += "." if share is None else f" and the yield under noise is {100 * share:g}%."
+        lines[-1] += "." if share is None else f" and the yield under noise is {percent(share)}."
     return lines
 
 

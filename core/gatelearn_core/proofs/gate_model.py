@@ -7,12 +7,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.errors import InputError, brief, listing
-from gatelearn_core.model import Model
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.errors import InputError
+from gatelearn_core.models.model import Model
 from gatelearn_core.proofs.gates import Verdicts, proved_rules
-from gatelearn_core.proofs.rounding import Rule
-from gatelearn_core.proofs.space import Floats
+from gatelearn_core.proofs.solving.rounding import Rule
+from gatelearn_core.proofs.solving.space import Floats
+from gatelearn_core.wording import brief, listing
 
 _CELLS_AT_ONCE = 2**22
 _SAFE_BITS = 1000

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.errors import InputError, brief, listing
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.errors import InputError
 from gatelearn_core.proofs import checker
-from gatelearn_core.proofs.rounding import Rule
+from gatelearn_core.proofs.solving.rounding import Rule
 from gatelearn_core.proofs.verdict import Verdict
+from gatelearn_core.wording import brief, listing
 
 Verdicts = Verdict | Iterable[Verdict]
 

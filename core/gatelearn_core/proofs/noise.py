@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core.proofs.clock import Poll
 from gatelearn_core.proofs.options import AnalysisOptions
-from gatelearn_core.proofs.space import Floats, Problem, Rows, subset_sums
+from gatelearn_core.proofs.solving.clock import Poll
+from gatelearn_core.proofs.solving.space import Floats, Problem, Rows, subset_sums
 
 _CELLS_AT_ONCE = 2**18
 _TRIALS_AT_ONCE = 1024

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import InputError
 
 

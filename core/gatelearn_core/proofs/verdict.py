@@ -8,9 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.errors import InputError, brief, suggestion
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.errors import InputError
 from gatelearn_core.proofs import checker
+from gatelearn_core.wording import brief, suggestion
 
 Exact = int | Fraction
 

@@ -1,4 +1,4 @@
-"""Drives the compiled loop over one span of runs, a slice at a time."""
+"""Drives the compiled loop over one range of runs, a slice at a time."""
 
 from __future__ import annotations
 
@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core import registry
-from gatelearn_core.training import layout
-from gatelearn_core.training.batching import Span, block_size, group_size
-from gatelearn_core.training.kernels import Kernel, address, aligned_zeros, kernel, raised_by
+from gatelearn_core.compiler.arguments import ABANDON, CONTROL, PAUSE, address, aligned_zeros
+from gatelearn_core.compiler.kernels import Compiled, compiled, raised_by
+from gatelearn_core.formats import CHECKPOINT
+from gatelearn_core.plugins import registry
+from gatelearn_core.training import arguments
 from gatelearn_core.training.plan import Floats, Plan
+from gatelearn_core.training.sweep import RunRange, block_size, group_size
 
 MOST_EPOCHS_IN_A_SLICE = 250_000
 MOST_SNAPSHOT_NUMBERS_IN_A_SLICE = 1_000_000
 
 _CHECKPOINT_HEADER = struct.Struct("<3q")  # format, group, cursor
-_CHECKPOINT_FORMAT = 1
 
 
 class Abandoned(Exception):
@@ -30,43 +31,44 @@ class Abandoned(Exception):
 class Epochs:
     """The epochs that one slice trained, in the order in which they ended."""
 
-    records: NDArray[Any]  # of layout.EPOCH, whose `run` counts within the batch
+    records: NDArray[Any]  # of arguments.EPOCH, whose `run` counts within the batch
     snapshots: Floats | None
 
 
 class Batch:
-    """The state of a span of runs. A checkpoint holds all that is needed to go on."""
+    """The state of a range of runs. A checkpoint holds all that is needed to go on."""
 
-    def __init__(self, plan: Plan, span: Span, checkpoint: bytes | None = None) -> None:
-        self.plan, self.span = plan, span
-        self.activation = plan.settings.activation[span.activation]
-        self.runs = np.zeros(span.size, layout.RUN)
-        self.kept = np.zeros((span.size, plan.width + 1))
-        self.control = np.zeros(1, layout.CONTROL)
+    def __init__(self, plan: Plan, run_range: RunRange, checkpoint: bytes | None = None) -> None:
+        self.plan, self.run_range = plan, run_range
+        self.activation = plan.settings.activation[run_range.activation]
+        self.runs = np.zeros(run_range.size, arguments.RUN)
+        self.kept = np.zeros((run_range.size, plan.width + 1))
+        self.control = np.zeros(1, CONTROL)
         self.cursor = 0
-        self.group = min(span.size, group_size(plan.dataset, plan.shuffle))
+        self.group = min(run_range.size, group_size(plan.dataset, plan.shuffle))
         if checkpoint:
-            _, self.group, self.cursor = _CHECKPOINT_HEADER.unpack_from(checkpoint)
+            version, self.group, self.cursor = _CHECKPOINT_HEADER.unpack_from(checkpoint)
+            CHECKPOINT.check(version)
 
         self._stride = plan.padded + 8
         self._live = aligned_zeros(self.group * 3 * self._stride)
         if checkpoint:
             self._restore(checkpoint)
 
-    def compiled(self) -> Kernel:
+    def compiled(self) -> Compiled:
         """The loop. The first call in a process may take seconds."""
-        return kernel(layout.Training, self.plan.dataset.inputs.dtype, self.activation)
+        return compiled(arguments.TRAIN, self.plan.dataset.inputs.dtype, self.activation)
 
     @property
     def done(self) -> bool:
-        return self.cursor == self.span.size
+        return self.cursor == self.run_range.size
 
     @property
     def started(self) -> int:
         """How many runs have begun."""
         if self.done or not self.runs["epochs"][self._in_flight].any():
             return self.cursor
-        return min(self.cursor + self.group, self.span.size)
+        return min(self.cursor + self.group, self.run_range.size)
 
     @property
     def runs_done(self) -> float:
@@ -82,7 +84,7 @@ class Batch:
 
     def stop(self, *, abandon: bool = False) -> None:
         """Make `advance` return at the end of the epoch or, to abandon the batch, raise at once."""
-        self.control["stop"] = layout.ABANDON if abandon else layout.PAUSE
+        self.control["stop"] = ABANDON if abandon else PAUSE
 
     def advance(
         self, most_epochs: int, *, to_store: bool = False, steps: Floats | None = None
@@ -93,19 +95,19 @@ class Batch:
         """
         plan, settings, width = self.plan, self.plan.settings, self.plan.width
         activation, rates = registry.activation(self.activation), plan.rates(self.activation)
-        capacity = min(most_epochs, MOST_EPOCHS_IN_A_SLICE, self.span.size * settings.epochs)
+        capacity = min(most_epochs, MOST_EPOCHS_IN_A_SLICE, self.run_range.size * settings.epochs)
         if plan.record_weights:
             capacity = min(capacity, MOST_SNAPSHOT_NUMBERS_IN_A_SLICE // (width + 1))
         capacity = max(capacity, self.group)
-        records = np.empty(capacity, layout.EPOCH)
+        records = np.empty(capacity, arguments.EPOCH)
         snapshots = np.empty((capacity, width + 1)) if plan.record_weights else None
         order = np.zeros(plan.rows, np.uint32) if plan.shuffle else None
-        tallies = np.zeros(self.group, layout.TALLY)
+        tallies = np.zeros(self.group, arguments.TALLY)
         start, vector_bytes = address(plan.vectors), plan.vectors.strides[0]
         block = block_size(plan.dataset, self.group)
         staged = aligned_zeros((block + 1) * plan.padded) if self.group >= 16 else None
         written = self.compiled()(
-            layout.Training(
+            arguments.Training(
                 inputs=address(plan.dataset.inputs),
                 marks=address(plan.marks),
                 rows=plan.rows,
@@ -125,8 +127,8 @@ class Batch:
                 staged_step=0 if staged is None else plan.padded,
                 runs=address(self.runs),
                 kept=address(self.kept),
-                run_count=self.span.size,
-                offset=self.span.first,
+                run_count=self.run_range.size,
+                offset=self.run_range.first,
                 rates=address(rates),
                 rate_count=len(rates),
                 seeds=address(plan.seeds),
@@ -148,7 +150,7 @@ class Batch:
             )
         )
         raised, raised_at, self.cursor, _, stop = self.control.item()
-        if stop == layout.ABANDON:
+        if stop == ABANDON:
             raise Abandoned
         if raised:
             raise raised_by(self.activation, raised_at)
@@ -157,7 +159,7 @@ class Batch:
         )
 
     def checkpoint(self) -> bytes:
-        header = _CHECKPOINT_HEADER.pack(_CHECKPOINT_FORMAT, self.group, self.cursor)
+        header = _CHECKPOINT_HEADER.pack(CHECKPOINT.version, self.group, self.cursor)
         return header + b"".join(array.tobytes() for array in self._state())
 
     def _restore(self, checkpoint: bytes) -> None:

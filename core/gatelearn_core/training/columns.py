@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core.runs import Outcome
-from gatelearn_core.training import layout
+from gatelearn_core.training import arguments
 from gatelearn_core.training.batch import Batch, Epochs
+from gatelearn_core.training.runs import Outcome
 
 Columns = dict[str, NDArray[Any]]
 
 OUTCOMES = np.empty(4, object)
-OUTCOMES[[layout.CONVERGED, layout.EXHAUSTED, layout.DIVERGED]] = list(Outcome)
+OUTCOMES[[arguments.CONVERGED, arguments.EXHAUSTED, arguments.DIVERGED]] = list(Outcome)
 
 
 def run_columns(batch: Batch, part: slice = slice(None)) -> Columns:
@@ -23,9 +23,9 @@ def run_columns(batch: Batch, part: slice = slice(None)) -> Columns:
     runs, kept = batch.runs[part], batch.kept[part]
     trained, held = (counts[runs["output"]] for counts in batch.plan.row_counts)
     return {
-        "run": batch.span.run_numbers(batch.plan.settings)[part],
+        "run": batch.run_range.run_numbers(batch.plan.settings)[part],
         "output": runs["output"],
-        "activation": np.full(len(runs), batch.span.activation),
+        "activation": np.full(len(runs), batch.run_range.activation),
         "learning_rate": runs["learning_rate"],
         "seed": runs["seed"],
         "outcome": runs["outcome"],

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import InputError
-from gatelearn_core.settings import Settings
-from gatelearn_core.training.splitmix import splitmix
+from gatelearn_core.randomness import splitmix
+from gatelearn_core.training.settings import Settings
 
 
 def held_out_rows(dataset: Dataset, settings: Settings) -> NDArray[np.bool_]:

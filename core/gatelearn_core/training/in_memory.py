@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -10,24 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.runs import History, RunRow
-from gatelearn_core.schema import Schema
-from gatelearn_core.settings import Settings
-from gatelearn_core.training import layout
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.schema import Schema
+from gatelearn_core.environment import cores
+from gatelearn_core.training import arguments
 from gatelearn_core.training.admission import count_runs
 from gatelearn_core.training.batch import Batch, Epochs
-from gatelearn_core.training.batching import epoch_seconds, spans
 from gatelearn_core.training.columns import Columns, by_run, plain, run_columns
 from gatelearn_core.training.plan import Plan
+from gatelearn_core.training.runs import History, RunRow
+from gatelearn_core.training.settings import Settings
+from gatelearn_core.training.sweep import epoch_seconds, run_ranges
 
 _SECONDS_BETWEEN_INTERRUPTS = 0.1
 _SECONDS_WORTH_A_THREAD = 0.02
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class TrainedInMemory:
@@ -44,8 +39,8 @@ class TrainedInMemory:
             self._count > 1 and self._count * settings.epochs * cost > _SECONDS_WORTH_A_THREAD
         )
         threads = cores() if worth_threads else 1
-        for span in spans(dataset, settings, -(-self._count // threads)):
-            batch = Batch(plan, span)
+        for run_range in run_ranges(dataset, settings, -(-self._count // threads)):
+            batch = Batch(plan, run_range)
             self._slices[batch], self._epochs[batch] = [], 0
         if threads == 1:
             for batch in self._slices:
@@ -82,7 +77,7 @@ class TrainedInMemory:
 
     def best_rows(self) -> list[RunRow]:
         columns, each = self._columns, self._plan.settings.runs_per_output
-        merit = columns["accuracy"] + (columns["outcome"] == layout.CONVERGED)
+        merit = columns["accuracy"] + (columns["outcome"] == arguments.CONVERGED)
         best = merit.reshape(-1, each).argmax(axis=1)
         return self._rows(best + np.arange(0, self._count, each))
 
@@ -107,7 +102,7 @@ class TrainedInMemory:
                     group, counted
                 )
 
-        converged, everyone = columns["outcome"] == layout.CONVERGED, np.ones(self._count, bool)
+        converged, everyone = columns["outcome"] == arguments.CONVERGED, np.ones(self._count, bool)
         held = columns["holdout_accuracy"]
         groups = {field: columns[field][firsts] for field in by} | {
             "runs": np.bincount(group),
@@ -145,5 +140,5 @@ class TrainedInMemory:
             slices[:] = [epochs := by_run(slices)]
             whole = History.of(epochs.records["errors"], epochs.records["loss"], epochs.snapshots)
             ends = [0, *np.cumsum(batch.runs["epochs"]).tolist()]
-            histories.append((batch.span.run_numbers(self._plan.settings), ends, whole))
+            histories.append((batch.run_range.run_numbers(self._plan.settings), ends, whole))
         return histories

@@ -7,15 +7,23 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core import registry
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.compiler.arguments import address, padded
+from gatelearn_core.compiler.kernels import compiled
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import LimitError
 from gatelearn_core.limits import limits
-from gatelearn_core.settings import Settings
+from gatelearn_core.plugins import registry
 from gatelearn_core.training.admission import count_runs, is_shuffled
+from gatelearn_core.training.arguments import (
+    DONT_CARE,
+    HELD_FALSE,
+    HELD_TRUE,
+    MEASURE,
+    TRUE,
+    Moments,
+)
 from gatelearn_core.training.holdout import held_out_rows
-from gatelearn_core.training.kernels import address, kernel
-from gatelearn_core.training.layout import DONT_CARE, HELD_FALSE, HELD_TRUE, TRUE, Survey, padded
+from gatelearn_core.training.settings import Settings
 
 Floats = NDArray[np.float64]
 
@@ -99,11 +107,11 @@ class Plan:
         inputs, seen = self.dataset.inputs, np.logical_or.reduce(self.marks <= TRUE)
         _, _, mean, deviation = results = np.zeros((4, self.width))
         if count := np.count_nonzero(seen):
-            work = Survey(
+            work = Moments(
                 address(inputs), self.rows, self.width, address(seen), 1 / count,
                 *map(address, results),
             )  # fmt: skip
-            kernel(Survey, inputs.dtype)(work)
+            compiled(MEASURE, inputs.dtype)(work)
         return mean, deviation
 
     def _standardizing(self) -> tuple[Floats, Floats]:

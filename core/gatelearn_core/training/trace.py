@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import InputError
-from gatelearn_core.settings import Settings
 from gatelearn_core.training.admission import count_runs
 from gatelearn_core.training.batch import Batch
-from gatelearn_core.training.batching import Span
 from gatelearn_core.training.plan import Plan
+from gatelearn_core.training.settings import Settings
+from gatelearn_core.training.sweep import RunRange
 
 MOST_STEPS = 1000
 MOST_INPUTS = 16
@@ -48,7 +48,7 @@ def trace(dataset: Dataset, settings: Settings) -> list[Step]:
     plan = Plan(dataset, settings)
     epochs = min(settings.epochs, MOST_STEPS // plan.rows)
     lines = np.full((epochs, plan.rows, plan.width + 5), -1.0)
-    Batch(plan, Span(0, 0, 1)).advance(epochs, steps=lines)
+    Batch(plan, RunRange(0, 0, 1)).advance(epochs, steps=lines)
     centre, scale = plan.scaling
     inputs = ((dataset.inputs - centre) * scale).tolist()
     return [

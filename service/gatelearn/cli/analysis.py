@@ -22,8 +22,8 @@ from gatelearn.cli.options import (
 from gatelearn.cli.report import raise_unless_well, report
 from gatelearn.cli.waiting import wait_for
 from gatelearn_core.errors import InputError
-from gatelearn_core.loading import load
 from gatelearn_core.proofs.options import AnalysisOptions, check_options
+from gatelearn_core.reading.loading import load
 from gatelearn_core.validation import validated
 from gatelearn_workers.addresses import Addresses
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gatelearn.cli import screen
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.proofs.explanation import explain, rule
 from gatelearn_core.proofs.verdict import Verdict
 

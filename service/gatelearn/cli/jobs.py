@@ -11,7 +11,7 @@ from gatelearn.cli import screen
 from gatelearn.cli.options import AsJson, Given, JobArgument, connected, with_options
 from gatelearn.cli.report import info_as_json, raise_unless_well, report
 from gatelearn.cli.waiting import wait_for
-from gatelearn.job import Job
+from gatelearn.client.job import Job
 from gatelearn_workers.addresses import Addresses
 
 JobsArgument = Annotated[list[str], typer.Argument(metavar="JOB...", help="Jobs' ids.")]

@@ -18,9 +18,9 @@ from gatelearn.cli.options import (
     reader_options,
     with_options,
 )
-from gatelearn.job import Job
+from gatelearn.client.job import Job
 from gatelearn_core.errors import Conflict, InputError
-from gatelearn_core.model import Model
+from gatelearn_core.models.model import Model
 from gatelearn_core.writing import write_file
 from gatelearn_workers.addresses import Addresses
 
@@ -61,7 +61,7 @@ def predict(
     if as_json or (output and output.suffix.lower() == ".json"):
         _write(output, [screen.as_json({"predictions": answers})])
         return
-    from gatelearn_core.csv_output import write_csv
+    from gatelearn_core.export.csv import write_csv
 
     header = loaded.outputs if answers.ndim == 2 else ["prediction"]
     _write(output, write_csv(header, [list(answers.reshape(len(answers), len(header)).T)]))

@@ -12,7 +12,8 @@ import typer
 from pydantic import BaseModel, Field
 
 from gatelearn.client import Client, open_backend
-from gatelearn_core.errors import InputError, brief
+from gatelearn_core.errors import InputError
+from gatelearn_core.wording import brief
 from gatelearn_workers.addresses import Addresses
 
 Given = dict[str, Any]  # the options of one group that the user gave

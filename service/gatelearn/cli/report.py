@@ -8,7 +8,7 @@ from typing import Any
 from gatelearn.cli import screen
 from gatelearn.cli.analysis_report import report_verdicts
 from gatelearn.cli.training_report import report_training, training_as_json
-from gatelearn.job import Job
+from gatelearn.client.job import Job
 from gatelearn_core.errors import JobCancelled, JobFailed
 from gatelearn_core.jobs import JobInfo, State
 

@@ -12,6 +12,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from gatelearn_core.wording import percent
+
 _BARS = "▁▂▃▄▅▆▇█"
 _CURVE_WIDTH = 50
 _STYLES = {
@@ -66,10 +68,7 @@ def curve(values: Any) -> str:
 
 
 def share(value: float | None) -> str:
-    """A percentage that says 100% only when nothing is wrong."""
-    if value is None:
-        return "-"
-    return f"{value:.0%}" if value in (0, 1) else f"{min(value, 0.999):.1%}"
+    return "-" if value is None else percent(value)
 
 
 def as_json(result: object) -> bytes:

@@ -8,10 +8,10 @@ import typer
 
 from gatelearn.cli import screen
 from gatelearn.cli.options import AsJson, Given, with_options
+from gatelearn_core.environment import cores
 from gatelearn_core.errors import InputError
-from gatelearn_core.training.in_memory import cores
-from gatelearn_store import upgrades
-from gatelearn_store.database import Database
+from gatelearn_store.database import upgrades
+from gatelearn_store.database.connection import Database
 from gatelearn_workers import worker as workers
 from gatelearn_workers.addresses import Addresses
 

@@ -21,9 +21,9 @@ from gatelearn.cli.options import (
 from gatelearn.cli.report import info_as_json, raise_unless_well, report
 from gatelearn.cli.training_report import report_trace
 from gatelearn.cli.waiting import wait_for
-from gatelearn_core.loading import load
-from gatelearn_core.settings import Settings
+from gatelearn_core.reading.loading import load
 from gatelearn_core.training.admission import admit
+from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.trace import check_traceable
 from gatelearn_core.training.trace import trace as trace_steps
 from gatelearn_workers.addresses import Addresses

@@ -7,14 +7,15 @@ from typing import Any
 
 from gatelearn.cli import screen
 from gatelearn.cli.screen import say, share
-from gatelearn.job import Job
-from gatelearn_core.dataset import Dataset, counted
-from gatelearn_core.proofs.after_training import VERDICT_SECONDS, quick_verdicts
+from gatelearn.client.job import Job
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.proofs.explanation import explain, rule
 from gatelearn_core.proofs.verdict import Verdict
-from gatelearn_core.runs import Outcome, Run
-from gatelearn_core.settings import Settings
+from gatelearn_core.training.runs import Outcome, Run
+from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.trace import Step
+from gatelearn_core.training.verdicts import VERDICT_SECONDS, quick_verdicts
+from gatelearn_core.wording import counted
 
 MOST_RUNS_AS_JSON = 100
 _MOST_EPOCHS_AS_JSON = 1_000_000

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 
 from gatelearn.cli import screen
-from gatelearn.job import Job
+from gatelearn.client.job import Job
 from gatelearn_core.errors import JobCancelled, JobFailed, WaitTimeout
 
 _SECONDS_A_STEP = 0.5

@@ -12,15 +12,16 @@ from typing import Any
 import orjson
 from markupsafe import Markup
 
+from gatelearn.client.job import Job
 from gatelearn.figures import plane
 from gatelearn.figures.curves import curves
+from gatelearn.figures.excerpt import Excerpt
 from gatelearn.figures.figure import Figure
-from gatelearn.figures.subject import Subject
 from gatelearn.figures.sweeps import sweeps
-from gatelearn.job import Job
-from gatelearn.results import Results
-from gatelearn_core.errors import InputError, UnknownPlugin, brief, listing, suggestion
-from gatelearn_core.runs import RunRow
+from gatelearn.results.training import Results
+from gatelearn_core.errors import InputError, UnknownPlugin
+from gatelearn_core.training.runs import RunRow
+from gatelearn_core.wording import brief, listing, suggestion
 from gatelearn_core.writing import write_file
 
 NEEDS = {
@@ -89,8 +90,8 @@ def plot(results: Results, figure: str | None = None, *, run: int | None = None)
         verdict = results.source.verdicts(run or 0, 1).get(run or 0)
         drawn = [*plane.proof(results.dataset, verdict)] if verdict else []
     else:
-        subject = Subject(results.source)
-        drawn = [*sweeps(subject), *of_run(subject, subject.run(run))]
+        excerpt = Excerpt(results.source)
+        drawn = [*sweeps(excerpt), *of_run(excerpt, excerpt.run(run))]
     if chosen := [each for each in drawn if figure in (None, each.name)]:
         return Figures(chosen)
     others = [each.name for each in drawn]
@@ -100,12 +101,12 @@ def plot(results: Results, figure: str | None = None, *, run: int | None = None)
     raise InputError(f"the figure {figure!r} needs {NEEDS[figure]}; {remedy}", field="figure")
 
 
-def of_run(subject: Subject, run: RunRow) -> Iterator[Figure]:
-    curve = subject.curve(run)
-    if subject.schema.feature_count == 2 and subject.dataset:
+def of_run(excerpt: Excerpt, run: RunRow) -> Iterator[Figure]:
+    curve = excerpt.curve(run)
+    if excerpt.schema.feature_count == 2 and excerpt.dataset:
         with suppress(UnknownPlugin):  # only the workers need have the activation
-            yield from plane.boundary(subject.dataset, subject.output_of(run), run, curve)
-    yield from curves(curve, subject.schema.features)
+            yield from plane.boundary(excerpt.dataset, excerpt.output_of(run), run, curve)
+    yield from curves(curve, excerpt.schema.features)
 
 
 def asset(name: str) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gatelearn.figures.excerpt import Curve
 from gatelearn.figures.figure import BLUE, GREY, PALETTE, VIOLET, Figure, Trace, axis, label
-from gatelearn.figures.subject import Curve
 
 _MOST_POINTS = 1200  # past this, epochs are thinned and their axis is logarithmic
 _MOST_MARKERS = 24

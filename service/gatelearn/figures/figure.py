@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import html
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,11 +60,6 @@ def label(text: object) -> str:
     whole = str(text)
     short = whole if len(whole) <= _WIDEST_LABEL else f"{whole[: _WIDEST_LABEL - 1]}…"
     return html.escape(short, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
-
-
-def percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{math.floor(1000 * share + 1e-9) / 10:g}%"
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gatelearn.figures.excerpt import Curve
 from gatelearn.figures.figure import BLUE, GREY, ORANGE, RED, Figure, Trace, axis, label
-from gatelearn.figures.subject import Curve
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.runs import RunRow
-from gatelearn_core.training.neurons import Neurons
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.models.neurons import Neurons
+from gatelearn_core.training.runs import RunRow
 
 if TYPE_CHECKING:
     from gatelearn_core.proofs.verdict import Verdict

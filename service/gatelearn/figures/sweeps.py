@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gatelearn.figures.curves import epoch_axis
+from gatelearn.figures.excerpt import Excerpt
 from gatelearn.figures.figure import (
     BLUE,
     GREEN,
@@ -20,23 +21,22 @@ from gatelearn.figures.figure import (
     Trace,
     axis,
     label,
-    percent,
 )
-from gatelearn.figures.subject import Subject
-from gatelearn_core.runs import Outcome, RunRow
+from gatelearn_core.training.runs import Outcome, RunRow
+from gatelearn_core.wording import percent
 
 _FEWEST_RUNS_IN_A_CURVE = 5
 _SHARE = {"tickformat": ".0%", "range": [-0.01, 1.02]}
 _COLOURS = {"converged": GREEN, "exhausted": ORANGE, "diverged": RED}
 
 
-def sweeps(subject: Subject) -> Iterator[Figure]:
-    if subject.run_count == 1 or not (groups := subject.groups):
+def sweeps(excerpt: Excerpt) -> Iterator[Figure]:
+    if excerpt.run_count == 1 or not (groups := excerpt.groups):
         return
-    if not subject.by:
+    if not excerpt.by:
         yield _outcomes(groups)
     else:
-        names, by = [_name(group, subject.by) for group in groups], _listed(subject.by)
+        names, by = [_name(group, excerpt.by) for group in groups], _listed(excerpt.by)
         tall: dict[str, Any] = {"height": max(12, 4 + 3 * len(groups) // 2)}
         shares = [group["converged_share"] for group in groups]
         texts = [f"{group['converged']:,} of {group['runs']:,}" for group in groups]
@@ -47,8 +47,8 @@ def sweeps(subject: Subject) -> Iterator[Figure]:
         shares = [group["accuracy"] for group in groups]
         bars = _bars("rows right", names, shares, list(map(percent, shares)), BLUE)
         yield Figure("accuracy", "Accuracy", f"On the training rows, by {by}.", *bars, **tall)
-    if subject.run_count >= _FEWEST_RUNS_IN_A_CURVE * len(groups):
-        yield from _speed(subject)
+    if excerpt.run_count >= _FEWEST_RUNS_IN_A_CURVE * len(groups):
+        yield from _speed(excerpt)
 
 
 def _outcomes(groups: list[dict[str, Any]]) -> Figure:
@@ -77,12 +77,12 @@ def _bars(
     return [bar | track, bar | {"x": shares, "marker": {"color": colour}}], layout
 
 
-def _speed(subject: Subject) -> Iterator[Figure]:
-    ended = [row for row in subject.sample if row.outcome]
+def _speed(excerpt: Excerpt) -> Iterator[Figure]:
+    ended = [row for row in excerpt.sample if row.outcome]
     if not (last := max((row.epochs for row in ended if _converged(row)), default=0)):
         return
-    by = subject.by
-    while by and len({_name(group, by) for group in subject.groups}) > len(PALETTE):
+    by = excerpt.by
+    while by and len({_name(group, by) for group in excerpt.groups}) > len(PALETTE):
         by = by[:-1]
     groups: dict[str, list[RunRow]] = defaultdict(list)
     for row in ended:
@@ -92,7 +92,7 @@ def _speed(subject: Subject) -> Iterator[Figure]:
         for (name, rows), colour in zip(groups.items(), PALETTE, strict=False)
     ]
     caption = "The share of runs that had converged by each epoch."
-    if len(ended) < sum(group["runs"] for group in subject.groups):
+    if len(ended) < sum(group["runs"] for group in excerpt.groups):
         caption += f" From a sample of {len(ended):,} runs."
     layout = {
         "xaxis": epoch_axis(last),

@@ -18,8 +18,8 @@ from gatelearn_core.errors import (
     JobNotFound,
     LimitError,
     ServiceError,
-    brief,
 )
+from gatelearn_core.validation import first_problem
 
 HANDLED = (GatelearnError, HTTPException, RequestValidationError, ClientDisconnect, Exception)
 
@@ -48,12 +48,8 @@ def failure_response(request: Request, cause: Exception) -> Response:
 
 def _understood(cause: Exception) -> tuple[int, GatelearnError]:
     if isinstance(cause, RequestValidationError):
-        problem = cause.errors()[0]
-        field = str(problem["loc"][-1])
-        demand = problem["msg"].replace("Input should", "it should")
-        cause = problem.get("ctx", {}).get("error")
-        if not isinstance(cause, InputError):
-            cause = InputError(f"{field} is {brief(problem['input'])}; {demand}", field=field)
+        problem = first_problem(cause)
+        cause = problem.error(problem.place[-1])
     if isinstance(cause, GatelearnError):
         return next(code for kind, code in _STATUSES.items() if isinstance(cause, kind)), cause
     if isinstance(cause, HTTPException):

@@ -11,12 +11,13 @@ from urllib.parse import quote
 
 import uvicorn
 
-from gatelearn.remote import check_token
+from gatelearn.client.remote import check_token
 from gatelearn.server.app import create_app
 from gatelearn.server.body_limits import body_limits
 from gatelearn.server.service import Service
-from gatelearn_core.errors import InputError, ServiceError, brief
+from gatelearn_core.errors import InputError, ServiceError
 from gatelearn_core.limits import limits
+from gatelearn_core.wording import brief
 from gatelearn_workers import logs
 from gatelearn_workers.addresses import Addresses
 from gatelearn_workers.policy import Policy

@@ -13,7 +13,7 @@ from starlette.types import Scope
 from gatelearn.server.service import Service
 from gatelearn_core.errors import ServiceError
 from gatelearn_core.jobs import State
-from gatelearn_store import fleet
+from gatelearn_store.queue import fleet
 
 _GAUGES = {
     "waiting_jobs": "Jobs with a batch that waits for a worker.",

@@ -10,15 +10,16 @@ from fastapi import Depends, Path, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BeforeValidator
 
-from gatelearn.direct import Bell, Direct, Queued
-from gatelearn.job import Job
+from gatelearn.client.direct import Bell, Direct, Queued
+from gatelearn.client.job import Job
 from gatelearn_core.errors import ServiceError
 from gatelearn_core.jobs import JobInfo, job_number
-from gatelearn_store import jobs, upgrades
-from gatelearn_store.database import Database
+from gatelearn_store.database import upgrades
+from gatelearn_store.database.connection import Database
+from gatelearn_store.queue import jobs
 from gatelearn_workers.addresses import Addresses
 from gatelearn_workers.broker import Broker
-from gatelearn_workers.process_pool import ProcessPool
+from gatelearn_workers.pools.processes import ProcessPool
 from gatelearn_workers.worker import wait_for
 
 

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 
 from gatelearn import Dataset, InputError, Verdict, analyze, load
 from gatelearn_core.proofs import checker, decision
-from gatelearn_core.proofs.rounding import Rule
+from gatelearn_core.proofs.solving.rounding import Rule
 
 
 def test_the_checker_imports_nothing_of_the_solver():

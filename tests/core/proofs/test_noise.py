@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from gatelearn import Dataset, analyze, load
 from gatelearn_core.proofs.noise import noise_yield
 from gatelearn_core.proofs.options import AnalysisOptions
-from gatelearn_core.proofs.space import Problem, Space
+from gatelearn_core.proofs.solving.space import Problem, Space
 
 
 def test_a_midway_threshold_lifts_the_yield_of_majority_from_31_to_over_99_percent():

@@ -11,12 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gatelearn import Dataset, fit, load
-from gatelearn_core.settings import Settings
-from gatelearn_core.training import batching
+from gatelearn_core.models.neurons import Neurons
 from gatelearn_core.training.batch import Abandoned, Batch
-from gatelearn_core.training.batching import Span, batches
-from gatelearn_core.training.neurons import Neurons
 from gatelearn_core.training.plan import Plan
+from gatelearn_core.training.settings import Settings
+from gatelearn_core.training.sweep import RunRange, batches
 from tests.sameness import bits, same_runs
 from tests.servers import clean_environment
 
@@ -55,8 +54,8 @@ def test_a_run_in_a_sweep_has_the_bits_of_that_run_alone(dataset, settings, in_g
         "seed": [9, 2, 5, 7, 1],
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(batching, "CACHE_BYTES", 0 if in_groups else 2**40)
-        patch.setattr(batching, "BLOCK_BYTES", 999)
+        patch.setattr("gatelearn_core.training.sweep.CACHE_BYTES", 0 if in_groups else 2**40)
+        patch.setattr("gatelearn_core.training.sweep.BLOCK_BYTES", 999)
         runs = list(fit(dataset, **swept, **settings).runs)
     alone = [
         fit(dataset, **dict(zip(swept, values, strict=True)), **settings).runs
@@ -69,13 +68,13 @@ def test_a_run_in_a_sweep_has_the_bits_of_that_run_alone(dataset, settings, in_g
 
 @given(datasets(), SETTINGS, st.integers(1, 9), st.booleans())
 def test_resuming_from_checkpoints_changes_no_bit(dataset, settings, slice_epochs, in_groups):
-    plan, span = Plan(dataset, Settings(seed=range(3), **settings)), Span(0, 1, 5)
+    plan, span = Plan(dataset, Settings(seed=range(3), **settings)), RunRange(0, 1, 5)
     whole = Batch(plan, span)
     expected = np.sort(whole.advance(10**5).records, order="run", kind="stable")
     runs, kept, records, checkpoint = whole.runs.copy(), np.zeros_like(whole.kept), [], None
     runs[:] = 0
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(batching, "CACHE_BYTES", 0 if in_groups else 2**40)
+        patch.setattr("gatelearn_core.training.sweep.CACHE_BYTES", 0 if in_groups else 2**40)
         while checkpoint != b"":
             batch = Batch(plan, span, checkpoint)
             first = batch.cursor
@@ -143,7 +142,7 @@ def test_a_fit_can_be_pickled():
 
 @pytest.mark.parametrize("shuffle", [False, True])
 def test_an_abandoned_batch_stops_within_its_epoch_and_gives_nothing(shuffle):
-    batch = Batch(Plan(load("xor:18"), Settings(shuffle=shuffle)), Span(0, 0, 1))
+    batch = Batch(Plan(load("xor:18"), Settings(shuffle=shuffle)), RunRange(0, 0, 1))
     batch.stop(abandon=True)
     with pytest.raises(Abandoned):
         batch.advance(10)

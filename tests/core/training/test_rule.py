@@ -9,8 +9,8 @@ from sklearn.linear_model import Perceptron, SGDClassifier
 
 import gatelearn
 from gatelearn import Dataset, fit
-from gatelearn_core import registry
-from gatelearn_core.settings import Settings
+from gatelearn_core.plugins import registry
+from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.trace import trace
 
 RAW = {"standardize": False, "shuffle": False, "keep": "last"}

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from gatelearn_core.training.compiled.control import beat
-from gatelearn_core.training.compiled.jit import Pointer, inlined
-from gatelearn_core.training.layout import TRUE, Training
-from gatelearn_core.training.splitmix import splitmix
+from gatelearn_core.compiler.control import beat
+from gatelearn_core.compiler.jit import Pointer, inlined
+from gatelearn_core.randomness import splitmix
+from gatelearn_core.training.arguments import TRUE, Training
 
 inlined(splitmix)
 

@@ -6,13 +6,14 @@ the CPU's cache is read once for the whole group. A run's own arithmetic never d
 
 import math
 
-from gatelearn_core.training.compiled.control import beat
+from gatelearn_core.compiler.control import beat
+from gatelearn_core.compiler.jit import Activate, Pointer, Record, inlined
+from gatelearn_core.compiler.pointers import record, skip
+from gatelearn_core.training.arguments import CONVERGED, DIVERGED, EXHAUSTED, UNFINISHED, Training
+from gatelearn_core.training.compiled.blocks import learn_block, next_block, score_block
+from gatelearn_core.training.compiled.branches import is_erratic
 from gatelearn_core.training.compiled.draws import draw_start, shuffle
-from gatelearn_core.training.compiled.jit import Pointer, Record, inlined
-from gatelearn_core.training.compiled.pointers import record, skip
-from gatelearn_core.training.compiled.rule import Activate, Block, learn, score
-from gatelearn_core.training.compiled.vectors import copy_out, fold
-from gatelearn_core.training.layout import CONVERGED, DIVERGED, EXHAUSTED, UNFINISHED, Training
+from gatelearn_core.training.compiled.units import copy_out, fold
 
 NOT_SCORED = -1
 
@@ -67,20 +68,6 @@ def begin_run(work: Training, first: int, slot: int) -> None:
 
 
 @inlined
-def next_block(work: Training, start: int, rows: int) -> Block:
-    """For a large group the rows are first copied onto cache lines, where they load faster."""
-    stop = min(start + work.block, rows)
-    if not work.staged_step:
-        return start, stop, work.inputs, work.width
-    staged = skip(work.staged, -start * work.staged_step)
-    for index in range(start, stop):
-        row, copy = skip(work.inputs, index * work.width), skip(staged, index * work.staged_step)
-        for at in range(work.width):
-            copy[at] = row[at]
-    return start, stop, staged, work.staged_step
-
-
-@inlined
 def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> None:
     rows = work.rows
     for slot in range(size):
@@ -97,7 +84,7 @@ def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> No
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
             if run.outcome == UNFINISHED:
-                learn(work, activate, run, trained(work, slot), tally, block)
+                learn_block(work, activate, run, trained(work, slot), tally, block)
         if not beat(work):
             return
 
@@ -117,10 +104,7 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
     epoch = record(work.history, written)
     epoch.run, epoch.errors = first + slot, tally.errors
     epoch.loss = tally.loss / max(tally.rows, 1)
-    # The CPU cannot guess errors that are frequent and never repeat their pattern.
-    tally.erratic = (
-        work.width <= 16 and 3 * tally.errors > tally.rows and (work.shuffle or tally.rows > 500)
-    )
+    tally.erratic = is_erratic(work, tally)
     if work.record_weights:
         copy_out(work, vector, skip(work.snapshots, written * (work.width + 1)))
 
@@ -141,7 +125,7 @@ def score_epoch(work: Training, activate: Activate, first: int, size: int) -> No
         stop = block[1]
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
-            score(work, activate, run, after_epoch(work, slot, run.epochs), tally, block)
+            score_block(work, activate, run, after_epoch(work, slot, run.epochs), tally, block)
         if not beat(work):
             return
 

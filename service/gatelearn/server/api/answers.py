@@ -12,7 +12,7 @@ from fastapi import Request, Response
 from pydantic import BaseModel, Field, create_model
 
 from gatelearn_core.jobs import JobInfo
-from gatelearn_core.runs import Outcome, RunRow
+from gatelearn_core.training.runs import Outcome, RunRow
 
 Exact = int | str
 Label = bool | int | float | str

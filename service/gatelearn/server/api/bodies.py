@@ -14,11 +14,12 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from gatelearn.remote import ENCODED
+from gatelearn.client.remote import ENCODED
 from gatelearn.server.body_limits import MULTIPART, body_limits, media_type
-from gatelearn_core import registry
-from gatelearn_core.errors import InputError, LimitError, PluginError, brief
-from gatelearn_core.readers import File, Reader
+from gatelearn_core.errors import InputError, LimitError, PluginError
+from gatelearn_core.plugins import registry
+from gatelearn_core.plugins.readers import File, Reader
+from gatelearn_core.wording import brief
 
 SCHEMA_ADDRESS = "#/components/schemas/{model}"
 

@@ -10,15 +10,15 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BeforeValidator
 
 from gatelearn.client import MOST_JOBS_IN_A_PAGE
+from gatelearn.client.remote import MOST_WAIT_SECONDS
 from gatelearn.plugin_list import plugin_list
-from gatelearn.remote import MOST_WAIT_SECONDS
 from gatelearn.server.api import answers, submissions
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import body_of
 from gatelearn.server.service import JobId, Service, TheService
 from gatelearn_core.errors import Unavailable
 from gatelearn_core.jobs import JobInfo, Kind, State, check_key
-from gatelearn_core.settings import LARGEST_INTEGER
+from gatelearn_core.training.settings import LARGEST_INTEGER
 
 router = APIRouter(prefix="/v1", tags=["Jobs"], responses=FAILURES)
 

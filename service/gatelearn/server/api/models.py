@@ -11,16 +11,17 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from gatelearn import proofs
-from gatelearn.job import Job
+from gatelearn.client.job import Job
 from gatelearn.server.api import answers
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import Body, body_of, described, reader_options
 from gatelearn.server.api.submissions import Cell
 from gatelearn.server.service import JobId, Service, TheService
-from gatelearn_core.errors import Conflict, InputError, brief, suggestion
+from gatelearn_core.errors import Conflict, InputError
 from gatelearn_core.jobs import Kind, State
-from gatelearn_core.model import Model
+from gatelearn_core.models.model import Model
 from gatelearn_core.validation import validated
+from gatelearn_core.wording import brief, suggestion
 
 router = APIRouter(prefix="/v1/jobs/{id}", tags=["Models"], responses=FAILURES)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from fastapi import Request
 
-from gatelearn_core.errors import InputError, brief, suggestion
+from gatelearn_core.errors import InputError
+from gatelearn_core.wording import brief, suggestion
 
 
 async def refuse_unknown(request: Request) -> None:

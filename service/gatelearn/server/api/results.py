@@ -8,18 +8,18 @@ import numpy as np
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from gatelearn.job import MOST_VERDICTS_IN_A_PAGE
-from gatelearn.remote import ENCODED, MOST_HISTORIES
-from gatelearn.results import groupings
-from gatelearn.run_pages import MOST_RUNS_IN_A_PAGE
+from gatelearn.client.job import MOST_VERDICTS_IN_A_PAGE
+from gatelearn.client.remote import ENCODED, MOST_HISTORIES
+from gatelearn.results.run_pages import MOST_RUNS_IN_A_PAGE
+from gatelearn.results.training import groupings
 from gatelearn.server.api import answers
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.service import JobId, Service, TheService
-from gatelearn_core import dataset_bytes
+from gatelearn_core.data import dataset_bytes
+from gatelearn_core.data.schema import Schema
 from gatelearn_core.errors import LimitError
 from gatelearn_core.proofs import explanation
-from gatelearn_core.runs import GROUPINGS, MEASURES
-from gatelearn_core.schema import Schema
+from gatelearn_core.training.runs import GROUPINGS, MEASURES
 
 router = APIRouter(prefix="/v1/jobs/{id}", tags=["Results"], responses=FAILURES)
 

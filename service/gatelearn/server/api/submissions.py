@@ -7,21 +7,23 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from gatelearn.client import Client
-from gatelearn.direct import Direct
-from gatelearn.remote import ENCODED
+from gatelearn.client.direct import Direct
+from gatelearn.client.remote import ENCODED
 from gatelearn.server.api.answers import Label
 from gatelearn.server.api.bodies import Body, described, reader_options
-from gatelearn_core import dataset_bytes, registry
-from gatelearn_core.dataset import Dataset
-from gatelearn_core.errors import InputError, UnknownPlugin, brief, suggestion
+from gatelearn_core.data import dataset_bytes
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.schema import Missing
+from gatelearn_core.errors import InputError, UnknownPlugin
 from gatelearn_core.jobs import MOST_KEY_LENGTH, JobInfo, Kind, job_number
-from gatelearn_core.loading import load_upload
+from gatelearn_core.plugins import registry
+from gatelearn_core.plugins.datasets import from_reference, is_reference
 from gatelearn_core.proofs.options import AnalysisOptions
-from gatelearn_core.readers import CODING_OPTIONS
-from gatelearn_core.references import from_reference, is_reference
-from gatelearn_core.schema import Missing
-from gatelearn_core.settings import Settings
+from gatelearn_core.reading.files import CODING_OPTIONS
+from gatelearn_core.reading.loading import load_upload
+from gatelearn_core.training.settings import Settings
 from gatelearn_core.validation import validated
+from gatelearn_core.wording import brief, suggestion
 
 Cell = Label | None
 

@@ -9,9 +9,9 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from gatelearn_core.dataset import Dataset
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import InputError
-from gatelearn_core.references import from_reference
+from gatelearn_core.plugins.datasets import from_reference
 
 _GATES = ("and", "or", "nand", "nor", "xor", "xnor")
 _PRESETS = {
@@ -30,7 +30,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Table:
+class TruthTable:
     """A truth table to click, and the outputs of the gates that have its size, by reference."""
 
     rows: list[list[int]]
@@ -57,8 +57,8 @@ def shown(value: Any) -> str:
 
 
 @cache
-def tables() -> dict[int, Table]:
-    found = {arity: Table(Dataset.rows_of(arity).tolist(), {}) for arity in _PRESETS}
+def tables() -> dict[int, TruthTable]:
+    found = {arity: TruthTable(Dataset.rows_of(arity).tolist(), {}) for arity in _PRESETS}
     for arity, references in _PRESETS.items():
         for reference in references:
             with suppress(InputError):  # another package may claim the name

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 
 from gatelearn import figures
-from gatelearn.direct import Direct
+from gatelearn.client.direct import Direct
 from gatelearn.figures import plane
 from gatelearn.figures.sweeps import sweeps
 from gatelearn.plugin_list import plugin_list
@@ -18,12 +18,13 @@ from gatelearn.server.body_limits import body_limits
 from gatelearn.server.dashboard import forms, reports
 from gatelearn.server.dashboard.rendering import render
 from gatelearn.server.service import JobId, TheService
-from gatelearn_core.errors import InputError, brief
+from gatelearn_core.errors import InputError
 from gatelearn_core.jobs import JobInfo, State
-from gatelearn_core.proofs.after_training import VERDICT_SECONDS
 from gatelearn_core.proofs.explanation import explain, rule
 from gatelearn_core.proofs.options import AnalysisOptions
-from gatelearn_core.settings import Settings
+from gatelearn_core.training.settings import Settings
+from gatelearn_core.training.verdicts import VERDICT_SECONDS
+from gatelearn_core.wording import brief
 
 router = APIRouter(include_in_schema=False)
 

@@ -9,10 +9,9 @@ from typing import Any
 import jinja2
 from starlette.responses import HTMLResponse
 
-from gatelearn.figures.figure import percent
 from gatelearn.server.dashboard.assets import address_of
-from gatelearn_core.dataset import counted
 from gatelearn_core.jobs import JobInfo
+from gatelearn_core.wording import counted, percent
 
 
 def render(

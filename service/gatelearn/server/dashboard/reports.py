@@ -11,18 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from gatelearn.direct import Direct
-from gatelearn.figures.subject import Curve, Subject
-from gatelearn_core.dataset import Dataset
+from gatelearn.client.direct import Direct
+from gatelearn.figures.excerpt import Curve, Excerpt
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import PluginError, UnknownPlugin
 from gatelearn_core.jobs import JobInfo, State
-from gatelearn_core.proofs.after_training import quick_verdicts
+from gatelearn_core.models.neurons import Neurons
 from gatelearn_core.proofs.verdict import Verdict
-from gatelearn_core.runs import Outcome, RunRow
-from gatelearn_core.settings import Settings
 from gatelearn_core.training.holdout import held_out_rows
-from gatelearn_core.training.neurons import Neurons
-from gatelearn_store import excerpts
+from gatelearn_core.training.runs import Outcome, RunRow
+from gatelearn_core.training.settings import Settings
+from gatelearn_core.training.verdicts import quick_verdicts
+from gatelearn_store.results import excerpts
 
 MOST_ROWS = 32
 MOST_COLUMNS = 8
@@ -76,7 +76,7 @@ def small_dataset(backend: Direct, job_id: int) -> Dataset | None:
     return backend.source(job_id).dataset() if is_small else None
 
 
-class Report(Subject):
+class Report(Excerpt):
     """A training job, as far as a page reads it."""
 
     def __init__(self, backend: Direct, job: JobInfo) -> None:

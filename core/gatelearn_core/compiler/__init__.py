@@ -1,0 +1,1 @@
+"""Makes machine code of kernels. Nothing else uses the insides of numba and LLVM."""

@@ -1,0 +1,128 @@
+"""What the cells of a column say: numbers or words, with null where one is missing."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import defaultdict
+
+import polars as pl
+
+from gatelearn_core.data.labels import Label, loosely
+from gatelearn_core.data.table import Table
+from gatelearn_core.errors import InputError
+from gatelearn_core.wording import brief, listing
+
+MISSING = frozenset(["", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"])
+# Among words these may be categories of their own.
+NO_NUMBER = MISSING | {"none", "-", "--", "–", "—", "."}
+# Amounts, dates and times: not numbers to us, but no categories either.
+_MEASURE = (
+    r"^[-+(<>~]?\s*[$€£¥]?\s*-?[0-9][0-9.,'\s]*[%€$£)-]?$"
+    r"|^-?[0-9]+(?:[.,][0-9]+\s*|\s+)[\p{L}°/]{1,4}$"
+    r"|^[0-9]{1,4}[-/][0-9]{1,2}[-/][0-9]{1,4}\b|^[0-9]{1,2}:[0-9]{2}\b"
+)
+_ANSWERS = frozenset(["y", "n", "no", "t", "f", "m", "on", "ok", "ja", "si"])
+
+
+def _parse(text: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The numbers, and the cells that hold something else."""
+    numbers = text.cast(pl.Float64, strict=False)
+    if numbers.null_count() == text.null_count():
+        return numbers, text.clear(len(text))
+    tidy = text.str.strip_chars().str.to_lowercase().str.replace("−", "-", literal=True)
+    tidy = tidy.str.replace("^'(.*)'$", "$1")
+    numbers = tidy.replace({"false": "0", "true": "1"}).cast(pl.Float64, strict=False)
+    return numbers, tidy.set(numbers.is_not_null() | tidy.is_in(list(NO_NUMBER)), None)
+
+
+def holds_numbers(series: pl.Series) -> bool:
+    """Whether the column is meant as numbers, so that a word in it is a typo."""
+    if series.dtype != pl.String or not series.cast(pl.Float64, strict=False).null_count():
+        return True
+    counted = series.rename("text").drop_nulls().value_counts()
+    counts = counted["count"].to_numpy()
+    numbers, others = _parse(counted["text"])
+    is_measure = others.str.contains(_MEASURE).fill_null(False).to_numpy()
+    is_number = numbers.is_finite().fill_null(False).to_numpy()
+    is_other = others.is_not_null().to_numpy()
+    if not is_other.any():
+        return True
+    # A scale such as 2, 3, 4, "5more" has few steps, and its words are too common to be typos.
+    common = counts[is_other].min() >= max(3, len(series) / 20)
+    if common and is_number.sum() + is_other.sum() <= 10:
+        return False
+    figures, words = counts[is_number | is_measure], counts[is_other & ~is_measure]
+    return bool(figures.sum() >= words.sum() or len(figures) > max(10, len(words)))
+
+
+def numbers_in(table: Table, position: int, remedy: str = "correct it") -> pl.Series:
+    series = table.columns[position]
+    if series.dtype == pl.Boolean:
+        return series.cast(pl.UInt8)
+    if series.dtype == pl.String:
+        series, others = _parse(series)
+        if others.null_count() < len(others):
+            raise wrong_cell(table, position, others.is_not_null(), f"not a number; {remedy}")
+    if not series.dtype.is_float() or series.is_finite().all():
+        return series
+    if (endless := series.is_infinite()).any():
+        raise wrong_cell(table, position, endless, "not a finite number; correct it")
+    return series.fill_nan(None)
+
+
+def texts_in(table: Table, position: int) -> pl.Series:
+    """The column as text, each cell without the spaces around it."""
+    series = table.columns[position]
+    text = series.cast(pl.String)
+    if series.dtype.is_float():
+        text = text.str.strip_suffix(".0")
+    spellings = text.drop_nulls().unique().to_list()
+    tidied = {each: unicodedata.normalize("NFC", each.strip().strip("\0")) for each in spellings}
+    changes = {
+        each: None if tidy.casefold() in MISSING else tidy
+        for each, tidy in tidied.items()
+        if tidy != each or tidy.casefold() in MISSING
+    }
+    return text.replace(changes) if changes else text
+
+
+def words_in(table: Table, position: int, ignore_case: bool | None) -> pl.Series:
+    """The column as text, each word in its most frequent spelling."""
+    text = texts_in(table, position)
+    if ignore_case is False:
+        return text
+    spellings: dict[Label, list[str]] = defaultdict(list)
+    counted = text.rename("text").drop_nulls().value_counts()
+    by_use = counted.sort(
+        "count", pl.col("text").str.len_bytes(), "text", descending=[True, False, True]
+    )
+    for word in by_use["text"]:
+        spellings[loosely(word)].append(word)
+    changes: dict[str, str] = {}
+    for key, (usual, *others) in spellings.items():
+        # Yes is yes, but the genotype Aa is not aa.
+        is_code = isinstance(key, str) and len(key) <= 2 and key not in _ANSWERS
+        if others and is_code and ignore_case is None:
+            raise InputError(
+                f"{table.column(position)} has {listing([usual, *others])}, which may be one value "
+                "or several; say which with ignore_case=True or ignore_case=False",
+                field="ignore_case",
+            )
+        changes |= dict.fromkeys(others, usual)
+    return text.replace(changes) if changes else text
+
+
+def wrong_cell(table: Table, position: int, wrong: pl.Series, what: str) -> InputError:
+    """An error about the first of the `wrong` cells."""
+    row = wrong.arg_true()[0]
+    value = brief(table.columns[position][row])
+    return InputError(f"{table.cell(row, position)} is {value}, which is {what}")
+
+
+def check_complete(table: Table, cells: dict[int, pl.Series], remedy: str) -> None:
+    """Refuse missing cells, naming the first."""
+    gaps = [(each.is_null().arg_true()[0], at) for at, each in cells.items() if each.null_count()]
+    if gaps:
+        others = sum(each.null_count() for each in cells.values()) - 1
+        more = f", as are {others:,} more" if others > 1 else ""
+        raise InputError(f"{table.cell(*min(gaps))} is missing{more}; {remedy}", field="missing")

@@ -1,0 +1,1 @@
+"""Trained models: predicting, scoring and the model file."""

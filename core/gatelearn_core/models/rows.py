@@ -1,0 +1,119 @@
+"""Turns whatever rows a user has into the inputs and targets that a model expects."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.inputs import INPUT_TYPES, Inputs, as_array, as_inputs, has_columns
+from gatelearn_core.data.labels import Bits, loosely
+from gatelearn_core.data.schema import Schema
+from gatelearn_core.errors import InputError
+from gatelearn_core.plugins.readers import File
+from gatelearn_core.reading.loading import opened
+from gatelearn_core.wording import brief
+
+
+class RowReader:
+    """Reads new rows as the training data with this schema was read."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+
+    def labelled(
+        self, source: Any, target: str | int | None, reader_options: dict[str, Any]
+    ) -> Dataset:
+        """The rows with their labels, coded as the training data was."""
+        with opened(source, reader_options, self.schema.table_layout) as content:
+            if not isinstance(content, Dataset):
+                from gatelearn_core.models.matching import labelled_for
+
+                return labelled_for(self.schema, content, target)
+            if target is not None:
+                raise InputError("a dataset has its labels already; leave out target")
+            targets, cares = self._targets_of(content)
+            inputs = self._inputs_of(content)
+            return Dataset.assembled(self.schema, inputs, targets, cares)
+
+    @cached_property
+    def _takes_numbers(self) -> bool:
+        """Whether a row of numbers, one for each feature, is coded already and cannot be raw."""
+        columns = self.schema.table_layout.columns
+        return len(columns) < self.schema.feature_count or all(
+            isinstance(loosely(word), str) for column in columns for word in column.categories
+        )
+
+    def inputs(self, rows: Any, reader_options: dict[str, Any]) -> Inputs:
+        if reader_options or isinstance(rows, str | os.PathLike | File):
+            with opened(rows, reader_options, self.schema.table_layout) as content:
+                return self.inputs(content, {})
+        if isinstance(rows, Dataset):
+            return self._inputs_of(rows)
+        width = self.schema.feature_count
+        if self._takes_numbers and _is_array_of(rows, self.schema.features):
+            rows = rows.to_numpy()
+        if not has_columns(rows):
+            rows = as_array(rows, "inputs")
+            if rows.ndim == 1:
+                if not len(rows):
+                    return np.empty((0, width))
+                rows = rows.reshape(
+                    (-1, 1) if len(self.schema.table_layout.columns) == 1 else (1, -1)
+                )
+            numeric = rows.ndim == 2 and rows.shape[1] == width and rows.dtype.kind in "biuf"
+            if numeric and self._takes_numbers:
+                inputs = rows if rows.dtype in INPUT_TYPES else as_inputs(rows)
+                fill = self.schema.fill
+                return inputs if fill is None else np.where(np.isnan(inputs), fill, inputs)
+        from gatelearn_core.models.matching import inputs_for  # polars is slow to import
+
+        return inputs_for(self.schema, rows)
+
+    def _inputs_of(self, dataset: Dataset) -> Inputs:
+        ours, theirs = self.schema, dataset.schema
+        if replace(theirs.table_layout, label=None) != replace(ours.table_layout, label=None):
+            same_width = theirs.feature_count == ours.feature_count
+            if theirs.layout or theirs.feature_names or not same_width:
+                from gatelearn_core.models.matching import recoded_for
+
+                return recoded_for(ours, dataset)
+        if dataset.filled is None or ours.fill is None:
+            return dataset.inputs
+        return np.where(dataset.filled, ours.fill, dataset.inputs)
+
+    def _targets_of(self, dataset: Dataset) -> tuple[Bits, Bits]:
+        """The dataset's targets and cares, for this model's outputs."""
+        ours, theirs = self.schema, dataset.schema
+        if "circuit" in (ours.labels.kind, theirs.labels.kind):
+            places = {name: place for place, name in enumerate(theirs.outputs)}
+            named = ours.output_names and theirs.output_names
+            if named and places.keys() >= set(ours.outputs):
+                order = [places[name] for name in ours.outputs]
+                return dataset.targets[:, order], dataset.cares[:, order]
+            if not named and ours.labels == theirs.labels and len(places) == ours.output_count:
+                return dataset.targets, dataset.cares
+        elif ours.labels == theirs.labels:
+            return dataset.targets, dataset.cares
+        elif not theirs.labels.rest:
+            is_binary = theirs.labels.kind == "binary"
+            codes = dataset.targets[:, 0] if is_binary else dataset.targets.argmax(axis=1)
+            targets = ours.labels.targets_for(theirs.labels.values, codes)
+            return targets, np.broadcast_to(np.any(dataset.cares, axis=1)[:, None], targets.shape)
+        raise InputError(
+            f"the dataset has the outputs {brief(dataset.outputs)}, but the model has "
+            f"{brief(list(ours.outputs))}; load it as the training data was loaded"
+        )
+
+
+def _is_array_of(rows: Any, features: tuple[str, ...]) -> bool:
+    """Whether this is a pandas frame of just these columns of numbers, which need no matching."""
+    if not hasattr(rows, "iloc") or rows.ndim != 2 or tuple(rows.columns.tolist()) != features:
+        return False
+    return all(
+        isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in set(rows.dtypes.tolist())
+    )

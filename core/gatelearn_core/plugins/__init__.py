@@ -1,0 +1,1 @@
+"""The registry of entry points, and the contracts of activations, datasets and readers."""

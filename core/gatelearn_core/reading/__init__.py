@@ -1,0 +1,1 @@
+"""Loads a dataset from a reference, a file or a table in memory."""

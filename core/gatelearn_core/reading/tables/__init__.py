@@ -1,0 +1,1 @@
+"""Finds the table among the cells of a text file or a spreadsheet."""

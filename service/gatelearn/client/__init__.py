@@ -1,0 +1,99 @@
+"""The client: the same few calls on a laptop, on Celery workers and through a server."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from gatelearn.client.backend import Backend
+from gatelearn.client.job import Job
+from gatelearn_core.jobs import State, check_key, job_number
+from gatelearn_core.proofs.options import AnalysisOptions, check_options
+from gatelearn_core.reading.loading import load
+from gatelearn_core.training.admission import admit
+from gatelearn_core.validation import validated
+from gatelearn_workers.addresses import Addresses
+
+MOST_JOBS_IN_A_PAGE = 1000
+
+
+class Client:
+    """Submits jobs and finds them again. Threads may share one."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def submit(self, dataset: Any, *, key: str | None = None, **settings: Any) -> Job:
+        """Store a training job, which then ends as done, failed or cancelled.
+
+        `dataset` is a Dataset, a plugin reference or a path. Submitting again with the same `key`
+        returns the first job.
+        """
+        check_key(key)
+        return Job(self._backend, self._backend.submit(*admit(load(dataset), settings), key))
+
+    def analyze(self, dataset: Any, *, key: str | None = None, **options: Any) -> Job:
+        """Store a job that proves, for each output, whether one neuron can compute it."""
+        check_key(key)
+        loaded, chosen = load(dataset), validated(AnalysisOptions, options)
+        check_options(loaded, chosen)
+        return Job(self._backend, self._backend.submit(loaded, chosen, key))
+
+    def job(self, id: int | str) -> Job:
+        """The job that has this id."""
+        return Job(self._backend, self._backend.info(job_number(id)))
+
+    def jobs(
+        self,
+        state: str | None = None,
+        *,
+        key: str | None = None,
+        limit: int | None = None,
+        before: int | None = None,
+    ) -> list[Job]:
+        """The jobs, newest first: all, or the `limit` newest with an id below `before`.
+
+        With `key`, the list has that one job, or none.
+        """
+        check_key(key)
+        wanted = None if state is None else State.named(state)
+        found: list[Job] = []
+        while limit is None or len(found) < limit:
+            size = min(MOST_JOBS_IN_A_PAGE, limit - len(found)) if limit else MOST_JOBS_IN_A_PAGE
+            page = self._backend.newest(wanted, found[-1].id if found else before, size, key)
+            found += [Job(self._backend, info) for info in page]
+            if len(page) < size:
+                break
+        return found
+
+    def close(self) -> None:
+        """Let go of connections and in-process workers. Unfinished jobs stay stored."""
+        self._backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def connect(
+    url: str | None = None, *, broker: str | None = None, token: str | None = None
+) -> Client:
+    """A client for a SQLAlchemy URL, or for a server's http(s):// address.
+
+    The defaults are GATELEARN_URL, GATELEARN_BROKER and GATELEARN_TOKEN. With none set, jobs are
+    stored in gatelearn.db in the working folder, and worked on in this process.
+    """
+    if hasattr(url, "render_as_string"):
+        url = url.render_as_string(hide_password=False)  # type: ignore[union-attr]
+    return Client(open_backend(Addresses.read(url=url, broker=broker, token=token)))
+
+
+def open_backend(addresses: Addresses, *, work_here: bool = True) -> Backend:
+    if addresses.is_server:
+        from gatelearn.client.remote import Remote
+
+        return Remote(addresses.url, addresses.token)
+    from gatelearn.client.direct import open_direct
+
+    return open_direct(addresses.url, addresses.broker, work_here=work_here)

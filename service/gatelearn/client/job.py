@@ -1,0 +1,160 @@
+"""A handle on one stored job."""
+
+from __future__ import annotations
+
+import logging
+import math
+import time
+from typing import TYPE_CHECKING, Self
+
+from gatelearn.client.backend import Backend, JobSource
+from gatelearn.results.training import Results
+from gatelearn_core.errors import (
+    Conflict,
+    InputError,
+    JobCancelled,
+    JobFailed,
+    Unavailable,
+    WaitTimeout,
+)
+from gatelearn_core.jobs import JobInfo, State
+from gatelearn_core.models.model import Model
+from gatelearn_core.wording import brief
+
+if TYPE_CHECKING:
+    from gatelearn_core.proofs.verdict import Verdict
+
+log = logging.getLogger("gatelearn.client")
+
+MOST_VERDICTS_IN_A_PAGE = 5000
+_SECONDS_BETWEEN_LOOKS = 3.0
+
+
+class Job(Results):
+    """A stored job. `state`, `progress`, `error` and `note` are current whenever they are read."""
+
+    source: JobSource
+
+    def __init__(self, backend: Backend, info: JobInfo) -> None:
+        self._backend, self.source = backend, backend.source(info.id)
+        self.id, self.kind, self.key = info.id, info.kind, info.key
+        self.last_seen = info
+
+    def info(self) -> JobInfo:
+        """Everything about the job's state, in one query."""
+        self.last_seen = self._backend.info(self.id)
+        return self.last_seen
+
+    @property
+    def state(self) -> State:
+        """queued, running, done, failed or cancelled."""
+        return self.info().state
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1. A run under way counts by the share of its budget that it has used."""
+        return self.info().progress
+
+    @property
+    def error(self) -> str | None:
+        """Why the job failed."""
+        return self.info().error
+
+    @property
+    def note(self) -> str | None:
+        """Why the job waits, such as that no worker is alive."""
+        return self.info().note
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The versions of gatelearn, the compiler or solver, and the plugins that it ran with."""
+        return self.info().versions
+
+    def wait(self, timeout: float | None = None) -> Self:
+        """Return the job once it is done. Raises if it failed, was cancelled or time ran out.
+
+        An outage of the database or server is waited out.
+        """
+        deadline, told = time.monotonic() + _seconds(timeout), None
+        while True:
+            try:
+                seconds = min(max(deadline - time.monotonic(), 0), _SECONDS_BETWEEN_LOOKS)
+                self.last_seen = job = self._backend.wait(self.id, seconds)
+                if job.state.has_ended:
+                    return self._unless_ended_badly(job)
+                status, reason = f"is still {job.state}", job.note
+            except Unavailable as error:
+                status, reason = "cannot be seen", str(error)
+                time.sleep(min(max(deadline - time.monotonic(), 0), 0.5))
+            if time.monotonic() >= deadline:
+                remedy = reason or "wait longer, or cancel it"
+                late = WaitTimeout(f"job {self.id} {status} after {timeout:g} s: {remedy}")
+                late.reason = reason
+                raise late
+            if reason and reason != told:
+                log.warning("job %d %s: %s", self.id, status, reason)
+            told = reason
+
+    def cancel(self) -> Self:
+        """Stop the job, and keep what it has stored. A job that has ended stays as it is."""
+        self.last_seen = self._backend.cancel(self.id)
+        return self
+
+    def retry(self) -> Self:
+        """Queue a failed or cancelled job again. It goes on where it stopped."""
+        self.last_seen = self._backend.retry(self.id)
+        return self
+
+    def delete(self) -> None:
+        """Remove the job and its results, and its dataset unless another job uses it."""
+        self._backend.delete(self.id)
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """An analysis's verdicts so far, in the order of the outputs."""
+        found: dict[int, Verdict] = {}
+        while page := self.source.verdicts(max(found, default=-1) + 1, MOST_VERDICTS_IN_A_PAGE):
+            found |= page
+            if len(page) < MOST_VERDICTS_IN_A_PAGE:
+                break
+        return list(found.values())
+
+    def model(self) -> Model:
+        """A model of each output's best run or, for an analysis, of its proved weights."""
+        if self.kind == "training":
+            return super().model()
+        from gatelearn.proofs import gate_model
+
+        if len(verdicts := self.verdicts) < self.last_seen.runs:
+            raise Conflict("some outputs have no verdict yet; wait for the job, or retry it")
+        return gate_model(self.dataset, verdicts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Job) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __repr__(self) -> str:
+        seen = self.last_seen
+        return f"<Job {self.id}: {self.kind} on {seen.dataset}, last seen {seen.state}>"
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        return self.id, self.last_seen.created_at
+
+    def _unless_ended_badly(self, job: JobInfo) -> Self:
+        if job.state is State.FAILED:
+            raise JobFailed(f"job {self.id} failed: {job.error}")
+        if job.state is State.CANCELLED:
+            raise JobCancelled(f"job {self.id} was cancelled; retry it to go on")
+        return self
+
+
+def _seconds(timeout: float | None) -> float:
+    try:
+        if timeout is None or timeout >= 0:
+            return math.inf if timeout is None else float(timeout)
+    except TypeError:
+        pass
+    raise InputError(f"timeout is {brief(timeout)}; give seconds from 0, or None", field="timeout")

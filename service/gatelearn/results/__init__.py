@@ -1,0 +1,1 @@
+"""What jobs and fits give back."""
