@@ -15,6 +15,11 @@ def _heaviside(z: float) -> float:
     return 1.0 if z >= 0 else 0.0
 
 
+def _sign(z: float) -> float:
+    """1 where z > 0, else -1: Rosenblatt's rule with the targets -1 and 1."""
+    return 1.0 if z > 0 else -1.0
+
+
 def _sigmoid(z: float) -> float:
     """1 / (1 + exp(-z)): stochastic gradient descent on log loss."""
     small = math.exp(-abs(z))  # never overflows, unlike exp(-z)
@@ -33,6 +38,7 @@ def _linear(z: float) -> float:
 
 step = Activation(_step)
 heaviside = Activation(_heaviside)
+sign = Activation(_sign, low=-1, high=1)
 sigmoid = Activation(_sigmoid)
 tanh = Activation(_tanh, low=-1, high=1)
 linear = Activation(_linear, bounded=False)

@@ -70,7 +70,7 @@ _EXPORTS = {
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if not TYPE_CHECKING:  # type checkers would take any misspelt name for a lazy one
     __all__ = sorted(_HOMES)
