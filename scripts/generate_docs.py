@@ -15,7 +15,7 @@ from pydantic import BaseModel
 import gatelearn
 from gatelearn import cli, proofs, testing
 from gatelearn.plugin_list import plugin_list
-from gatelearn.results.training import Results
+from gatelearn.results.contract import Results
 from gatelearn.server.app import openapi
 from gatelearn.server.body_limits import BodyLimits
 from gatelearn_core.compiler.cache import CacheFolder

@@ -26,6 +26,8 @@ class PluginError(InputError):
 class UnknownPlugin(InputError):
     """No installed package has a plugin of that name."""
 
+    name = ""
+
 
 class JobNotFound(InputError):
     """No job has that id."""

@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Protocol
 
 from gatelearn_core.errors import InputError, JobNotFound
 from gatelearn_core.wording import brief, suggestion
 
-Kind = Literal["training", "analysis"]
+if TYPE_CHECKING:
+    from gatelearn_core.data.dataset import Dataset
+    from gatelearn_core.data.schema import Schema
 
 MOST_KEY_LENGTH = 200
 
@@ -42,7 +44,7 @@ class JobInfo:
     """A job at one moment."""
 
     id: int
-    kind: Kind
+    kind: str
     state: State
     progress: float
     dataset: str
@@ -55,6 +57,24 @@ class JobInfo:
     created_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
+
+
+class Abandoned(Exception):
+    """A batch was stopped in the middle of its work, and cannot go on."""
+
+
+class Source(Protocol):
+    """Where a job's results are: in memory, in the database or behind a server.
+
+    Every kind of job has this much, and adds the methods that read its own results.
+    """
+
+    def dataset(self) -> Dataset: ...
+
+    def schema(self) -> Schema: ...
+
+    def settings(self) -> dict[str, Any]:
+        """The settings or options, as JSON has them."""
 
 
 def job_number(job_id: object) -> int:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gatelearn.memory import fit as fit
     from gatelearn_core.data.dataset import Dataset as Dataset
     from gatelearn_core.data.table import Table as Table
+    from gatelearn_core.errors import CompilerError as CompilerError
     from gatelearn_core.errors import Conflict as Conflict
     from gatelearn_core.errors import GatelearnError as GatelearnError
     from gatelearn_core.errors import InputError as InputError
@@ -47,6 +48,7 @@ _EXPORTS = {
     "gatelearn_core.plugins.activations": ["Activation"],
     "gatelearn_core.data.dataset": ["Dataset"],
     "gatelearn_core.errors": [
+        "CompilerError",
         "Conflict",
         "GatelearnError",
         "InputError",

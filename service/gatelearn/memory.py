@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from gatelearn.results.training import Results
+from gatelearn.results.training import TrainingResults
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.kinds import ANALYSIS, TRAINING
 from gatelearn_core.reading.loading import load
-from gatelearn_core.training.admission import admit
 from gatelearn_core.training.in_memory import TrainedInMemory
 from gatelearn_core.training.runs import RunSource
-from gatelearn_core.validation import validated
 
 if TYPE_CHECKING:
     from gatelearn_core.proofs.verdict import Verdict
 
 
-class Fit(Results):
+class Fit(TrainingResults):
     """The runs that `fit` trained."""
 
     def __init__(self, source: RunSource) -> None:
@@ -39,15 +38,14 @@ def fit(dataset: Any, labels: Any = None, **settings: Any) -> Fit:
         dataset = Dataset(dataset, labels)
     elif not isinstance(dataset, Dataset):
         dataset = load(dataset)
-    return Fit(TrainedInMemory(*admit(dataset, settings)))
+    request = TRAINING.request(dataset, settings)
+    return Fit(TrainedInMemory(request.dataset, request.options))
 
 
 def analyze(dataset: Any, **options: Any) -> list[Verdict]:
     """For each output, whether one neuron can compute it, with a proof."""
     from gatelearn_core.proofs.analysis import iter_verdicts
-    from gatelearn_core.proofs.options import AnalysisOptions, check_options
 
-    loaded, chosen = load(dataset), validated(AnalysisOptions, options)
-    check_options(loaded, chosen)
-    verdicts = dict(iter_verdicts(loaded, chosen))
+    request = ANALYSIS.request(load(dataset), options)
+    verdicts = dict(iter_verdicts(request.dataset, request.options))
     return [verdicts[output] for output in range(len(verdicts))]

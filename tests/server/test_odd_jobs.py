@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gatelearn
-from gatelearn.client.remote import ENCODED
+from gatelearn.protocol import ENCODED
 from gatelearn.server.api.bodies import reader_options
 from gatelearn_core.data import dataset_bytes
 from gatelearn_core.reading.files import CODING_OPTIONS

@@ -127,6 +127,10 @@ def test_an_analysis_is_a_job(client):
     assert job.verdicts == gatelearn.analyze("all:2", minimize=True)
     assert sum(verdict.separable for verdict in job.verdicts) == 14
     assert (job.kind, len(job.runs)) == ("analysis", 0)
+    assert (job.summary(), job.best_runs(), client.submit("or").verdicts) == ([], [], [])
+    for training_only in (job.accuracy, job.holdout_accuracy, job.runs_frame, job.csv):
+        with pytest.raises(Conflict, match="a job of analysis has no"):
+            training_only()
     assert client.analyze("nand").wait(60).model().predict("nand").tolist() == [1, 1, 1, 0]
 
 

@@ -10,10 +10,9 @@ from gatelearn.client import Client
 from gatelearn.client.direct import Direct
 from gatelearn_core.errors import ServiceError
 from gatelearn_store.database.connection import Database
-from gatelearn_store.queue import fleet, leases
+from gatelearn_store.queue import fleet, leases, slices
 from gatelearn_workers.dataset_cache import DatasetCache
-from gatelearn_workers.heartbeat import Heartbeat
-from gatelearn_workers.kinds.training import train_slice
+from gatelearn_workers.kinds.training import TrainingWork
 from gatelearn_workers.policy import Policy
 from gatelearn_workers.runner import Runner
 from tests.sameness import is_as_undisturbed, sql
@@ -34,8 +33,11 @@ def client(database):
 
 
 def trained(database, claim):
-    idle = Heartbeat(database, claim, Policy(), None, None)
-    return train_slice(DatasetCache(database).plan(claim.digest, claim.settings), claim, idle)
+    return TrainingWork(claim, DatasetCache(database)).advance(claim.spent)
+
+
+def commit(database, claim, done, versions=None):
+    return slices.commit(database, claim, done, versions or {})
 
 
 def drain(database):
@@ -59,12 +61,12 @@ def test_only_the_latest_token_commits(client, database, url):
 
     assert not leases.renew(database, stale, 60)
     assert not leases.fail(database, stale, "too late")
-    leases.commit(database, stale, trained(database, stale))
+    commit(database, stale, trained(database, stale))
     assert (job.state, len(job.runs)) == ("running", 0)
 
-    leases.commit(database, fresh, trained(database, fresh))
+    commit(database, fresh, trained(database, fresh))
     with pytest.raises(ServiceError):
-        leases.commit(database, fresh, trained(database, fresh))
+        commit(database, fresh, trained(database, fresh))
     assert (job.state, job.note) == ("done", None)
     assert is_as_undisturbed(job)
     assert fleet.statistics(database).recoveries == 1
@@ -75,7 +77,7 @@ def test_attempts_count_from_the_last_commit(client, database):
     for _ in range(3):
         leases.recover(database, leases.claim(database, 60), "a crash", most_attempts=2)
         claim = leases.claim(database, 60)
-        leases.commit(database, claim, trained(database, claim))
+        commit(database, claim, trained(database, claim))
     leases.release(database, leases.claim(database, 60))
     leases.recover(database, leases.claim(database, 60), "a crash", most_attempts=2)
     assert job.state == "running"
@@ -107,7 +109,7 @@ def test_a_commit_after_cancel_or_delete_stores_nothing(client, database, url):
     cancelled.cancel()
     deleted.delete()
     for claim, done in zip(claims, slices, strict=True):
-        leases.commit(database, claim, done)
+        commit(database, claim, done)
     assert rows_in(url) == dict.fromkeys(TABLES, 1) | {
         "runs": 0,
         "history_slices": 0,

@@ -38,7 +38,7 @@ def test_postgresql_names_the_upgrade_and_many_may_run_it_at_once(postgres):
     with ThreadPoolExecutor(4) as pool:
         assert any(list(pool.map(upgrades.upgrade, [Database(url) for _ in range(4)])))
     sql(url, "UPDATE gatelearn_version SET version_num = '0'")
-    with pytest.raises(ServiceError, match="version 0, not 1; run `gatelearn db upgrade`"):
+    with pytest.raises(ServiceError, match="version 0, not 2; run `gatelearn db upgrade`"):
         gatelearn.connect(url)
 
 

@@ -1,7 +1,7 @@
-"""Puts calls for work on the Celery queue.
+"""Notifies Celery's workers that there is work.
 
-A message says only that a job has joined the line. The worker that takes it claims whichever job's
-turn it is in SQL, so losing, repeating or reordering messages changes no result and no turn.
+A message says only that a job has joined the queue in SQL. The worker that takes it claims the
+job that is first there, so losing, repeating or reordering messages changes no result and no order.
 
 This speaks Celery's protocol through kombu, with no Celery app: a host application's own app and
 CELERY_* variables can then neither redirect it nor be disturbed by it.
@@ -65,19 +65,19 @@ def check_url(url: str) -> None:
 
 
 class Broker:
-    """Rings from a thread of its own, so that a frozen Redis holds up nobody."""
+    """Publishes from a thread of its own, so that a frozen Redis holds up nobody."""
 
     def __init__(self, url: str) -> None:
         check_url(url)
         self._url, self.queue = url, QueueName.read().queue
         self._producer: Producer | None = None
         self._using = threading.Lock()
-        self._rings: queue.SimpleQueue[int | None] = queue.SimpleQueue()
-        self._ringer = threading.Thread(target=self._ring_forever, name="broker", daemon=True)
-        self._ringer.start()
+        self._pending: queue.SimpleQueue[int | None] = queue.SimpleQueue()
+        self._publisher = threading.Thread(target=self._publish_forever, name="broker", daemon=True)
+        self._publisher.start()
 
-    def ring(self, job_id: int) -> None:
-        self._rings.put(job_id)
+    def notify(self, job_id: int) -> None:
+        self._pending.put(job_id)
 
     def backlog(self) -> int:
         """How many messages wait. Raises Unavailable if Redis does not answer."""
@@ -85,12 +85,12 @@ class Broker:
 
     def close(self) -> None:
         """Send what can be sent in a moment. Sweepers make up for the rest."""
-        self._rings.put(None)
-        self._ringer.join(timeout=2.5)
+        self._pending.put(None)
+        self._publisher.join(timeout=2.5)
 
-    def _ring_forever(self) -> None:
+    def _publish_forever(self) -> None:
         quiet_until = 0.0
-        while (job_id := self._rings.get()) is not None:
+        while (job_id := self._pending.get()) is not None:
             if time.monotonic() < quiet_until:
                 continue
             try:

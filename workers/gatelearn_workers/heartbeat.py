@@ -1,29 +1,21 @@
-"""The thread beside a slice: it renews the lease, times the slice and notices a hang."""
+"""The thread beside an attempt: it renews the lease, times each slice and notices a hang."""
 
 from __future__ import annotations
 
 import logging
 import threading
 import time
-from collections.abc import Callable
-from typing import Protocol, Self
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from gatelearn_core.errors import ServiceError
 from gatelearn_store.database.connection import Database
 from gatelearn_store.queue import leases
+from gatelearn_workers.kinds.contract import Work
 from gatelearn_workers.logs import log_job
 from gatelearn_workers.policy import Policy
 
 _PREPARATION_SECONDS = 120
-
-
-class Activity(Protocol):
-    @property
-    def beats(self) -> int:
-        """Grows for as long as the work gets on."""
-
-    def stop(self, *, abandon: bool) -> None:
-        """Asks the work to end its slice, which with `abandon` will not be stored."""
 
 
 class Heartbeat:
@@ -38,17 +30,16 @@ class Heartbeat:
         self._database, self._lease, self._policy = database, lease, policy
         self._stopping, self._on_hang = stopping, on_hang
         self._ended = threading.Event()
-        self._activity: Activity | None = None
+        self._work: Work | None = None
         self._what = "loading the dataset and plugins"
         self._patience: float | None = policy.hang_seconds + _PREPARATION_SECONDS
         self._slice_end = self._silence = 0.0
         self._lost = False
 
-    def __enter__(self) -> Self:
+    def start(self) -> None:
         threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
-        return self
 
-    def __exit__(self, *_: object) -> None:
+    def end(self) -> None:
         self._ended.set()
 
     @property
@@ -56,18 +47,20 @@ class Heartbeat:
         """The lease is gone, or the process is shutting down."""
         return self._lost or self._stopping.is_set()
 
-    def watch(self, activity: Activity, what: str, extra_patience: float = 0) -> None:
-        """The slice begins."""
-        self._slice_end = time.monotonic() + self._policy.slice_seconds
-        self._activity, self._what, self._silence = activity, what, 0.0
-        self._patience = self._policy.hang_seconds + extra_patience
+    @contextmanager
+    def watching(self, work: Work, seconds: float) -> Iterator[None]:
+        """Within the block, the work is told to stop after so many seconds, and must not hang."""
+        self._slice_end = time.monotonic() + seconds
+        self._work, self._what, self._silence = work, work.what, 0.0
+        self._patience = self._policy.hang_seconds + work.extra_patience
+        try:
+            yield
+        finally:
+            self._work = self._patience = None
 
     def waiting_for_database(self) -> None:
         """An outage is no hang, however long it lasts."""
         self._silence = 0.0
-
-    def committing(self) -> None:
-        self._activity = self._patience = None
 
     def _beat(self) -> None:
         policy, beats = self._policy, -1
@@ -76,10 +69,10 @@ class Heartbeat:
         while not self._ended.wait(tick):
             # Counting ticks, not seconds, keeps a frozen process from taking itself for hung.
             self._silence += tick
-            if activity := self._activity:
+            if work := self._work:
                 if self.must_stop or time.monotonic() > self._slice_end:
-                    activity.stop(abandon=self._lost)
-                if beats != (beats := activity.beats):
+                    work.stop(abandon=self._lost)
+                if beats != (beats := work.beats):
                     self._silence = 0.0
             if self._patience and self._silence > self._patience:
                 self._on_hang(f"{self._what} hung for {self._patience:g} s")

@@ -12,7 +12,10 @@ class Policy(Environment):
         default=8, ge=0.1, le=3600, description="How long a silent worker keeps its batch."
     )
     slice_seconds: float = Field(
-        default=1, gt=0, le=3600, description="How long a worker trains between commits."
+        default=1,
+        gt=0,
+        le=3600,
+        description="How long a worker stays with one job before the next gets a turn.",
     )
     hang_seconds: float = Field(
         default=15,

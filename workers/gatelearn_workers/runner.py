@@ -1,172 +1,132 @@
-"""The one runner: claim a batch, work on it for a slice, commit. Celery and the pools call it."""
+"""The one runner, which shares a worker's time among jobs. Celery and the pools call it.
+
+A job gets a turn of `slice_seconds`, however many slices that takes. A job that overruns its turn,
+as with one long epoch, is set back in the queue by as much.
+"""
 
 from __future__ import annotations
 
-import logging
 import os
-import threading
 import time
+from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from typing import TypeVar
 
-from gatelearn_core.errors import GatelearnError, ServiceError, Unavailable, UnknownPlugin, cause_of
-from gatelearn_core.redaction import redacted
-from gatelearn_core.training.batch import Abandoned
+from gatelearn_core.errors import ServiceError
 from gatelearn_store.database.connection import Database
-from gatelearn_store.queue import fleet, leases
-from gatelearn_store.queue.leases import Claim, Slice
-from gatelearn_store.results import training
+from gatelearn_store.queue import leases
+from gatelearn_store.queue.leases import Claim, Wanted
+from gatelearn_workers.attempt import Attempt, Workplace, recover
 from gatelearn_workers.dataset_cache import DatasetCache
-from gatelearn_workers.heartbeat import Heartbeat
-from gatelearn_workers.kinds.training import train_slice
-from gatelearn_workers.logs import log_job
 from gatelearn_workers.policy import Policy
 
-Result = TypeVar("Result")
+Paused = dict[int, deque[Attempt]]  # by job: the batches that only this process can continue
 
 EXIT_HUNG = 70
+MOST_PAUSED_JOBS = 8  # each holds memory. Further jobs of their kinds wait in the queue
 
 
 class Runner:
-    """`ring(job_id)` is called whenever a job joins the line. Threads may share a runner."""
+    """`notify(job_id)` is called whenever a job joins the queue. Threads may share a runner."""
 
-    def __init__(self, database: Database, policy: Policy, ring: Callable[[int], object]) -> None:
-        self.database, self.policy, self._ring = database, policy, ring
-        self.stopping = threading.Event()  # set it to end the slices under way
-        self.trouble: str | None = None  # why the database keeps this runner from working
-        self._datasets = DatasetCache(database)
-        self._left_to_others: dict[int, float] = {}  # jobs whose plugin is missing here, until when
+    def __init__(self, database: Database, policy: Policy, notify: Callable[[int], object]) -> None:
+        self.database, self.policy = database, policy
+        self._here = Workplace(database, policy, notify, DatasetCache(database))
+        self.stopping = self._here.stopping  # set it to end the slices under way
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the database keeps this runner from working."""
+        return self._here.trouble
 
     def work(self, only: int | None = None) -> bool:
-        """Work a slice of the job whose turn it is, or of `only`. Returns whether any waited."""
-        now = time.monotonic()
-        never = {
-            job_id: until for job_id, until in self._left_to_others.copy().items() if until > now
-        }
-        self._left_to_others = never
-        try:
-            claim = leases.claim(self.database, self.policy.lease_seconds, only, never)
-        except ServiceError as error:
-            self.trouble = str(error)  # the sweeper rings again
-            return False
-        self.trouble = None
-        if claim is None:
-            if never:  # the call may have been for a worker that has the plugin
-                self.stopping.wait(self.policy.beat_seconds / 20)
-                self._ring(next(iter(never)))
-            return False
-        if claim.job_still_waits:
-            self._ring(claim.job_id)
-        on_hang = partial(self.give_up_hung, claim)
-        heartbeat = Heartbeat(self.database, claim, self.policy, self.stopping, on_hang)
-        try:
-            with heartbeat:
-                self._attempt(claim, heartbeat)
-        except ServiceError as error:  # not even that can be recorded, so the lease runs out
-            log_job(logging.WARNING, claim.job_id, "cannot go on: %s", error)
-            self.trouble = str(error)
-        return True
+        """Give a turn to the first job in the queue, or to `only`. Returns whether any waited.
 
-    def others_wait(self) -> bool:
-        """Whether a job has waited so long that no worker can be idle."""
-        with suppress(ServiceError):
-            return bool(fleet.waiting_jobs(self.database, self.policy.slice_seconds / 2))
-        return False
+        While batches are paused here it does not return: the queue and they get turns alike.
+        """
+        paused: Paused = {}
+        found = self._turn_from_queue(paused, only)
+        while paused:
+            turn_end = self._turn_end()
+            while self._lasts(turn_end) and self._serve_queue(paused):
+                pass
+            for job_id in list(paused):
+                self._turn_of_paused(paused, job_id)
+        return found
 
     def give_up_hung(self, claim: Claim, cause: str) -> None:
         """Compiled code cannot be interrupted, so the process ends and is replaced."""
         try:
-            self._broke_off(claim, cause)
+            recover(self.database, self.policy, claim, cause, self._here.notify)
         finally:
             os._exit(EXIT_HUNG)
 
-    def _attempt(self, claim: Claim, heartbeat: Heartbeat) -> None:
-        patiently = partial(self._patiently, claim, heartbeat)
+    def _serve_queue(self, paused: Paused) -> bool:
+        """Give a turn to the job that is next, without waiting for one."""
+        return self._turn_from_queue(paused, None)
+
+    def _turn_ended(self, job_id: int, overrun: float) -> None:
+        """For a pool that keeps a queue of its own."""
+
+    def _turn_from_queue(self, paused: Paused, only: int | None) -> bool:
+        turn_end = self._turn_end()
+        if (claim := self._claim(paused, only)) is None:
+            return False
+        # The queue needs one notification for each job in it, and the job's last one is used up.
+        job_id, unannounced = claim.job_id, claim.job_still_waits
+        while claim:
+            if unannounced and claim.job_still_waits:
+                self._here.notify(job_id)
+            attempt = Attempt(self._here, claim, self.give_up_hung)
+            committed = attempt.work_slice(self._left_until(turn_end))
+            if attempt.paused:
+                paused.setdefault(job_id, deque()).append(attempt)
+            unannounced = committed is not None and committed.joined_queue
+            goes_on = committed and committed.job_waits and self._lasts(turn_end)
+            claim = self._claim(paused, job_id) if goes_on else None
+        self._turn_ended(job_id, time.monotonic() - turn_end)
+        if unannounced:
+            self._here.notify(job_id)
+        return True
+
+    def _turn_of_paused(self, paused: Paused, job_id: int) -> None:
+        attempts, turn_end = paused[job_id], self._turn_end()
+        while attempts:
+            attempt = attempts.popleft()
+            attempt.work_slice(self._left_until(turn_end))
+            if attempt.paused:
+                attempts.append(attempt)
+            if time.monotonic() >= turn_end:
+                break
+        if not attempts:
+            del paused[job_id]
+        self._turn_ended(job_id, 0)
+
+    def _claim(self, paused: Paused, only: int | None) -> Claim | None:
+        here, now = self._here, time.monotonic()
+        left = {
+            job_id: until for job_id, until in here.left_to_others.copy().items() if until > now
+        }
+        here.left_to_others = left
+        is_full = len(paused) >= MOST_PAUSED_JOBS and only not in paused
+        kinds = {attempts[0].claim.kind for attempts in paused.values()} if is_full else set()
         try:
-            done = patiently(lambda: self._slice(claim, heartbeat))
-            if patiently(lambda: leases.commit(self.database, claim, done)):
-                self._ring(claim.job_id)
-            if done.checkpoint is None:
-                if not claim.job_still_waits:
-                    self._datasets.done_with(claim.digest)
-                log_job(logging.INFO, claim.job_id, "finished batch %d", claim.batch)
-        except Abandoned:
-            log_job(
-                logging.INFO, claim.job_id, "left batch %d, which is no longer ours", claim.batch
+            claim = leases.claim(
+                self.database, self.policy.lease_seconds, Wanted(only, left, kinds)
             )
-        except Unavailable:
-            raise
-        except UnknownPlugin as error:
-            patiently(partial(self._lacks_plugin, claim, error))
         except ServiceError as error:
-            patiently(partial(self._broke_off, claim, str(error)))
-        except GatelearnError as error:
-            patiently(partial(self._fail, claim, str(error)))
-        except (Exception, SystemExit) as error:
-            log_job(logging.ERROR, claim.job_id, "unexpected error", exc_info=True)
-            patiently(partial(self._broke_off, claim, redacted(cause_of(error))))
+            here.trouble = str(error)  # the sweeper notifies again
+            return None
+        here.trouble = None
+        if claim is None and left:  # the notification may have been for another worker
+            self.stopping.wait(self.policy.beat_seconds / 20)
+            here.notify(next(iter(left)))
+        return claim
 
-    def _slice(self, claim: Claim, heartbeat: Heartbeat) -> Slice:
-        if claim.kind == "training":
-            return train_slice(self._datasets.plan(claim.digest, claim.settings), claim, heartbeat)
-        from gatelearn_workers.kinds.analysis import analyze_slice
+    def _turn_end(self) -> float:
+        return time.monotonic() + self.policy.slice_seconds
 
-        dataset = self._datasets.dataset(claim.digest)
-        decided = training.decided_outputs(self.database, claim.job_id)
-        first_turn = self.policy.slice_seconds
-        return analyze_slice(dataset, decided, claim, heartbeat, first_turn, self.others_wait)
+    def _lasts(self, turn_end: float) -> bool:
+        return time.monotonic() < turn_end and not self.stopping.is_set()
 
-    def _patiently(self, claim: Claim, heartbeat: Heartbeat, work: Callable[[], Result]) -> Result:
-        """Wait out a database outage, unless the process is shutting down."""
-        told = False
-        while True:
-            try:
-                return work()
-            except Unavailable as error:
-                if not told:
-                    log_job(logging.WARNING, claim.job_id, "waiting: %s", error)
-                told = True
-                heartbeat.waiting_for_database()
-                if self.stopping.wait(self.policy.beat_seconds / 2):
-                    raise
-
-    def _broke_off(self, claim: Claim, cause: str) -> None:
-        recover(self.database, self.policy, claim, cause, self._ring)
-
-    def _fail(self, claim: Claim, error: str) -> None:
-        if leases.fail(self.database, claim, error):
-            log_job(logging.ERROR, claim.job_id, "failed: %s", error)
-
-    def _lacks_plugin(self, claim: Claim, error: UnknownPlugin) -> None:
-        plan = self._datasets.plan(claim.digest, claim.settings)
-        name = plan.settings.activation[claim.span.activation]
-        lack = f"a worker lacks the activation {name!r}"
-        if not any(name in worker.activations for worker in fleet.live_workers(self.database)):
-            remedy = "install its package on the workers, restart them, and retry the job"
-            self._fail(claim, f"{lack}, and no other has it; {remedy}")
-            return
-        self._left_to_others[claim.job_id] = time.monotonic() + self.policy.lease_seconds
-        if leases.release(self.database, claim, f"{lack}, and leaves the job to one that has it"):
-            log_job(logging.WARNING, claim.job_id, "left to another worker: %s", error)
-            self._ring(claim.job_id)
-
-
-def recover(
-    database: Database,
-    policy: Policy,
-    lease: leases.Lease,
-    cause: str,
-    ring: Callable[[int], object],
-) -> None:
-    """Count an attempt that broke off, and call for the next."""
-    if leases.recover(database, lease, cause, policy.max_attempts):
-        log_job(
-            logging.WARNING,
-            lease.job_id,
-            "an attempt at batch %d broke off: %s",
-            lease.batch,
-            cause,
-        )
-        ring(lease.job_id)
+    def _left_until(self, turn_end: float) -> float:
+        return max(0.0, turn_end - time.monotonic())

@@ -5,23 +5,23 @@ from __future__ import annotations
 import os
 import secrets
 import signal
-import socket
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from gatelearn_core import versions
 from gatelearn_core.errors import ServiceError
 from gatelearn_core.plugins import registry
-from gatelearn_store.database.connection import Database
+from gatelearn_store.database.connection import Database, process_name
 from gatelearn_store.queue import fleet, leases
+from gatelearn_workers.attempt import recover
 from gatelearn_workers.logs import log
 from gatelearn_workers.policy import Policy
-from gatelearn_workers.runner import recover
 
 
 class Sweeper(threading.Thread):
-    """Takes back leases that ran out, and calls `top_up` to make good any lost call for work.
+    """Takes back leases that ran out, and calls `top_up` to make good any lost notification.
 
     `top_up` returns what keeps this worker from working, if anything. With `slots`, the sweeper
     also lists its worker as alive.
@@ -31,13 +31,13 @@ class Sweeper(threading.Thread):
         self,
         database: Database,
         policy: Policy,
-        ring: Callable[[int], object],
+        notify: Callable[[int], object],
         top_up: Callable[[], str | None] = lambda: None,
         slots: int = 0,
     ) -> None:
         super().__init__(name="sweeper", daemon=True)
-        self._database, self._policy, self._ring, self._top_up = database, policy, ring, top_up
-        self._slots, self._worker = slots, f"{socket.gethostname()}-{secrets.token_hex(4)}"
+        self._database, self._policy, self._notify, self._top_up = database, policy, notify, top_up
+        self._slots, self._worker = slots, f"{process_name()} {secrets.token_hex(4)}"
         self._stopping = threading.Event()
         self._trouble: str | None = None
         self._frozen_child: int | None = None
@@ -78,7 +78,13 @@ class Sweeper(threading.Thread):
             activations = registry.installed("activation")
             life = max(policy.lease_seconds, 5)  # asking a frozen broker takes a while
             fleet.check_in(
-                self._database, self._worker, self._slots, activations, life, self._trouble
+                self._database,
+                self._worker,
+                self._slots,
+                activations,
+                versions.of_this_worker(),
+                life,
+                self._trouble,
             )
         expired = leases.expired(self._database)
         now = time.monotonic()
@@ -105,7 +111,7 @@ class Sweeper(threading.Thread):
             os.kill(pid, signal.SIGKILL)
 
     def _recover(self, lease: leases.Lease, cause: str) -> None:
-        recover(self._database, self._policy, lease, cause, self._ring)
+        recover(self._database, self._policy, lease, cause, self._notify)
 
 
 def _stopped_child() -> int | None:

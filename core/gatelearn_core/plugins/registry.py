@@ -73,7 +73,9 @@ def find(kind: Kind, name: str) -> Plugin:
     claims = installed(kind).get(name)
     if not claims:
         remedy = suggestion(name, installed(kind))
-        raise UnknownPlugin(f"unknown {kind} {brief(name)}; {remedy}", field=kind)
+        unknown = UnknownPlugin(f"unknown {kind} {brief(name)}; {remedy}", field=kind)
+        unknown.name = name
+        raise unknown
     if len(claims) > 1:
         packages = " and ".join(sorted(plugin.package for plugin in claims))
         raise PluginError(

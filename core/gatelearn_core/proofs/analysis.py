@@ -40,16 +40,17 @@ def iter_verdicts(
     check_options(dataset, options)
     chosen = range(len(dataset.outputs)) if outputs is None else outputs
     with suppress(Interrupted):
-        yield from _Analysis(dataset, options, clock).verdicts(chosen)
+        yield from Analysis(dataset, options, clock).verdicts(chosen)
 
 
-class _Analysis:
+class Analysis:
+    """`drafts` has the separable outputs whose verdicts are proved but may still improve."""
+
     def __init__(self, dataset: Dataset, options: AnalysisOptions, clock: Clock) -> None:
         self.dataset, self.options, self.clock = dataset, options, clock
         self.space = Space(dataset)
         self.overtime = clock.allow(clock.left + _OVERTIME)
-        # For each gate that is not yet final: the rule that decided it, and its verdict so far.
-        self.first_rules: dict[int, Rule] = {}
+        self.first_rules: dict[int, Rule] = {}  # the rule that decided each draft
         self.drafts: dict[int, Verdict] = {}
 
     def verdicts(self, outputs: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
@@ -62,27 +63,35 @@ class _Analysis:
                 witness = confirmed_witness(self.dataset, output, rows)
                 yield output, Verdict(names[output], False, witness=witness)
 
-        for output, proof in clock.take_turns(list(undecided), self._decide):
+        for output, proof in clock.round_robin(list(undecided), self._decide):
             del undecided[output]
             if not isinstance(proof, Rule):
                 yield output, Verdict(names[output], False, witness=proof)
                 continue
             self.first_rules[output] = proof
-            self.drafts[output] = Verdict(names[output], True, *proof)
+            self._keep_if_smaller(output, proof)
             if not self.options.minimize:
                 with suppress(OutOfTime):  # a slow yield waits until all outputs are decided
                     yield output, self._measure(output, clock.allow(_QUICK_MEASURE))
-        for output in undecided:
+        for output in undecided.keys() - self.drafts.keys():
             yield output, Verdict(names[output], None)
 
-        yield from clock.take_turns(list(self.drafts), self._finish)
+        yield from clock.round_robin(
+            [output for output in self.drafts if output in self.first_rules], self._finish
+        )
         with suppress(OutOfTime):
             for output in list(self.drafts):
                 yield output, self._measure(output, self.overtime)
-        yield from self.drafts.items()
+        yield from list(self.drafts.items())
 
     def _decide(self, output: int, poll: Poll) -> Rule | Witness:
         return decide(Problem(self.space, output), poll)
+
+    def _keep_if_smaller(self, output: int, rule: Rule) -> None:
+        # On a tie the later rule wins, so that a search that was cut short leaves no trace.
+        draft = self.drafts.get(output)
+        if draft is None or rule.size <= sum(map(abs, draft.weights or ())):
+            self.drafts[output] = Verdict(self.dataset.outputs[output], True, *rule)
 
     def _finish(self, output: int, poll: Poll) -> Verdict:
         if self.options.minimize and not self.drafts[output].minimal:
@@ -95,11 +104,7 @@ class _Analysis:
         problem = Problem(self.space, output)
 
         def keep(rule: Rule) -> None:
-            draft = self.drafts[output]
-            # On a tie the later rule wins, so that a turn cut short leaves no trace.
-            if rule.size <= sum(map(abs, draft.weights or ())):
-                confirmed(problem, rule, self.overtime)
-                self.drafts[output] = Verdict(draft.output, True, *rule)
+            self._keep_if_smaller(output, confirmed(problem, rule, self.overtime))
 
         if minimize(problem, self.first_rules[output], keep, poll, self.overtime):
             self.drafts[output] = replace(self.drafts[output], minimal=True)

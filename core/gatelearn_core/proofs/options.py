@@ -23,7 +23,8 @@ class AnalysisOptions(BaseModel):
         default=60,
         gt=0,
         le=86_400,
-        description="Seconds for the whole analysis. What is not proved by then stays undecided.",
+        description="Seconds of work for the whole analysis, on all workers together. What is not "
+        "proved by then stays undecided.",
     )
     noise: float = Field(
         default=0.05,

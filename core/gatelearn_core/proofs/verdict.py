@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import InputError
+from gatelearn_core.jobs import Source
 from gatelearn_core.proofs import checker
 from gatelearn_core.wording import brief, suggestion
 
@@ -99,6 +100,11 @@ class Verdict:
             if (value := getattr(self, name)) is not None or name == "separable"
         )
         return f"Verdict({', '.join(shown)})"
+
+
+class VerdictSource(Source, Protocol):
+    def verdicts(self, first: int, limit: int) -> dict[int, Verdict]:
+        """The stored verdicts by their outputs' positions, from `first` up."""
 
 
 def _write(number: Exact | None) -> int | str | None:

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import InputError
 from gatelearn_core.limits import check_limit
 from gatelearn_core.plugins import registry
-from gatelearn_core.reading.files import CODING_OPTIONS
 from gatelearn_core.training.holdout import held_out_rows
 from gatelearn_core.training.settings import Settings
-from gatelearn_core.validation import validated
 
 
-def admit(dataset: Dataset, values: Mapping[str, Any]) -> tuple[Dataset, Settings]:
-    """The dataset to train on, and the validated settings."""
-    settings = validated(Settings, values, CODING_OPTIONS)
+def admit(dataset: Dataset, settings: Settings) -> tuple[Dataset, Settings]:
+    """The dataset to train on, and the settings to train with."""
     for name in settings.activation:
         registry.activation(name)
     width = dataset.inputs.shape[1]

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gatelearn_core.compiler.arguments import ABANDON, CONTROL, PAUSE, address, aligned_zeros
 from gatelearn_core.compiler.kernels import Compiled, compiled, raised_by
 from gatelearn_core.formats import CHECKPOINT
+from gatelearn_core.jobs import Abandoned
 from gatelearn_core.plugins import registry
 from gatelearn_core.training import arguments
 from gatelearn_core.training.plan import Floats, Plan
@@ -21,10 +22,6 @@ MOST_EPOCHS_IN_A_SLICE = 250_000
 MOST_SNAPSHOT_NUMBERS_IN_A_SLICE = 1_000_000
 
 _CHECKPOINT_HEADER = struct.Struct("<3q")  # format, group, cursor
-
-
-class Abandoned(Exception):
-    """The batch was stopped in the middle of an epoch, and cannot go on."""
 
 
 @dataclass(slots=True)

@@ -17,7 +17,7 @@ from gatelearn_core.training.admission import count_runs
 from gatelearn_core.training.batch import Batch, Epochs
 from gatelearn_core.training.columns import Columns, by_run, plain, run_columns
 from gatelearn_core.training.plan import Plan
-from gatelearn_core.training.runs import History, RunRow
+from gatelearn_core.training.runs import History, RunRow, merit
 from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.sweep import epoch_seconds, run_ranges
 
@@ -77,8 +77,8 @@ class TrainedInMemory:
 
     def best_rows(self) -> list[RunRow]:
         columns, each = self._columns, self._plan.settings.runs_per_output
-        merit = columns["accuracy"] + (columns["outcome"] == arguments.CONVERGED)
-        best = merit.reshape(-1, each).argmax(axis=1)
+        merits = merit(columns["accuracy"], columns["outcome"] == arguments.CONVERGED)
+        best = merits.reshape(-1, each).argmax(axis=1)
         return self._rows(best + np.arange(0, self._count, each))
 
     def histories(self, first_run: int, last_run: int) -> dict[int, History]:

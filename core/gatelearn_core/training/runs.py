@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.data.schema import Schema
+from gatelearn_core.jobs import Source
 
 
 class Outcome(StrEnum):
@@ -116,16 +115,12 @@ MEASURES = (
 )
 
 
-class RunSource(Protocol):
-    """Where a job's results are: in memory, in the database or behind a server."""
+def merit(accuracy: Any, converged: Any) -> Any:
+    """What runs are ranked by, from arrays or from SQL's columns. `converged` is 0 or 1."""
+    return accuracy + converged
 
-    def dataset(self) -> Dataset: ...
 
-    def schema(self) -> Schema: ...
-
-    def settings(self) -> dict[str, Any]:
-        """The settings or options, as JSON has them."""
-
+class RunSource(Source, Protocol):
     def count(self) -> int:
         """How many runs have begun."""
 
@@ -139,4 +134,4 @@ class RunSource(Protocol):
         """The `by` columns and MEASURES of each group of ended runs, by its first run."""
 
     def best_rows(self) -> list[RunRow]:
-        """For each output, the most accurate run: a converged one first, and then the earliest."""
+        """For each output, the run with the highest `merit`, and of several the earliest."""

@@ -18,9 +18,12 @@ from gatelearn_core.redaction import redacted
 
 # Each command's module and summary. Only the command in use is imported, so help comes at once.
 COMMANDS = {
-    "train": ("training", "Train on a gate or a file, wait, and report."),
-    "submit": ("training", "Store a training job, and print its id."),
-    "analyze": ("analysis", "Prove whether one neuron can do it, and find the smallest gate."),
+    "train": ("kinds.training", "Train on a gate or a file, wait, and report."),
+    "submit": ("kinds.training", "Store a training job, and print its id."),
+    "analyze": (
+        "kinds.analysis",
+        "Prove whether one neuron can do it, and find the smallest gate.",
+    ),
     "jobs": ("jobs", "List the jobs, newest first."),
     "show": ("jobs", "Report on a job."),
     "cancel": ("jobs", "Stop jobs, and keep what they have stored."),

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from gatelearn.cli import screen
+from gatelearn.cli.kinds import REPORTERS
 from gatelearn.cli.options import AsJson, Given, JobArgument, connected, with_options
 from gatelearn.cli.report import info_as_json, raise_unless_well, report
 from gatelearn.cli.waiting import wait_for
@@ -58,7 +59,7 @@ def show(job: JobArgument, service: Given, wait: Wait = False, as_json: AsJson =
         found = client.job(job)
         if wait:
             wait_for(found)
-        report(found, as_json)
+        report(found, REPORTERS[found.kind], as_json)
         raise_unless_well(found, cancelled_too=wait)
 
 

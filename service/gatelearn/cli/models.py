@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 import typer
 
@@ -19,16 +19,16 @@ from gatelearn.cli.options import (
     with_options,
 )
 from gatelearn.client.job import Job
+from gatelearn.client.kinds import KINDS
 from gatelearn_core.errors import Conflict, InputError
 from gatelearn_core.models.model import Model
 from gatelearn_core.writing import write_file
 from gatelearn_workers.addresses import Addresses
 
-Format = Literal["model", "runs", "history", "verilog", "testbench"]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write to.")]
 Module = Annotated[str, typer.Option(help="The Verilog module's name.")]
 
-_FORMAT_OF_SUFFIX = {".csv": "runs", ".v": "verilog", ".sv": "verilog"}
+_FORMATS = ", ".join({name: None for kind in KINDS.values() for name in kind.job.formats})
 
 
 @with_options(file=FileOptions, service=Addresses)
@@ -87,34 +87,36 @@ def export(
     job: JobArgument,
     service: Given,
     what: Annotated[
-        Format | None,
-        typer.Option("--format", help="By default the model; runs for .csv, and Verilog for .v."),
+        str | None,
+        typer.Option(
+            "--format", help=f"One of {_FORMATS}. By default the output's suffix decides."
+        ),
     ] = None,
     output: Output = None,
     module: Module = "gate",
     as_json: Annotated[bool, typer.Option("--json", help="The model, which is JSON.")] = False,
 ) -> None:
     """Runs and history are CSV. Verilog and its testbench come from an analysis."""
-    chosen = what or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "model")
-    if as_json and chosen != "model":
-        raise InputError(f"only the model is JSON, not {chosen}; leave out --json")
     with connected(service) as client:
-        export_to(output, client.job(job), chosen, module)
+        found = client.job(job)
+        chosen = what or _format_for(found, output)
+        if as_json and found.formats.get(chosen) != ".json":
+            raise InputError(f"the format {chosen} is not JSON; leave out --json")
+        export_to(output, found, chosen, module)
 
 
-def export_to(path: Path | None, job: Job, what: Any, module: str) -> None:
-    if what == "model":
-        _write(path, [_finished(job).model().to_json()])
-    elif (what in ("runs", "history")) != (job.kind == "training"):
-        command = "train" if job.kind == "analysis" else "analyze"
-        raise InputError(f"job {job.id} has no {what}; that comes from `gatelearn {command}`")
-    elif job.kind == "training":
-        _write(path, job.csv(what))
-    else:
-        from gatelearn.proofs import testbench, verilog
+def export_to(path: Path | None, job: Job, what: str, module: str) -> None:
+    if job.formats.get(what, ".csv") != ".csv":  # a table may be written as far as it has got
+        _finished(job)
+    _write(path, job.export(what, module=module))
 
-        write = verilog if what == "verilog" else testbench
-        _write(path, [write(job.dataset, _finished(job).verdicts, module=module).encode()])
+
+def _format_for(job: Job, path: Path | None) -> str:
+    """The first format that has the path's suffix: of this job's, or else of any kind's."""
+    suffix = path.suffix.lower().replace(".sv", ".v") if path else ""
+    offers = [job.formats, *(kind.job.formats for kind in KINDS.values())]
+    fitting = (name for formats in offers for name, usual in formats.items() if usual == suffix)
+    return next(fitting, next(iter(job.formats)))
 
 
 @with_options(service=Addresses)

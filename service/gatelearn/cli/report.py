@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from gatelearn.cli import screen
-from gatelearn.cli.analysis_report import report_verdicts
-from gatelearn.cli.training_report import report_training, training_as_json
 from gatelearn.client.job import Job
 from gatelearn_core.errors import JobCancelled, JobFailed
 from gatelearn_core.jobs import JobInfo, State
@@ -19,16 +18,21 @@ def info_as_json(info: JobInfo) -> dict[str, Any]:
     return fields
 
 
-def report(job: Job, as_json: bool, **extra: Any) -> None:
+class Reporter(NamedTuple):
+    """How one kind of job shows its results."""
+
+    for_people: Callable[[Job], None]
+    as_json: Callable[[Job], dict[str, Any]]
+
+
+def report(job: Job, reporter: Reporter, as_json: bool, **extra: Any) -> None:
     """What the job has so far."""
     info = job.info()
     if as_json:
-        results = {"verdicts": [verdict.to_json() for verdict in job.verdicts]}
-        results |= training_as_json(job) if info.kind == "training" else {}
         screen.print_json(
             info_as_json(info)
             | {"settings": job.settings, "features": job.dataset.features}
-            | results
+            | reporter.as_json(job)
             | extra
         )
         return
@@ -36,10 +40,7 @@ def report(job: Job, as_json: bool, **extra: Any) -> None:
     if info.state is not State.DONE:
         reason = f": {info.note}" if info.note else ""
         screen.say(f"Job {job.id} is ", info.state, f" at {screen.share(info.progress)}{reason}")
-    if info.kind == "training":
-        report_training(job)
-    else:
-        report_verdicts(job.verdicts, job.dataset)
+    reporter.for_people(job)
 
 
 def raise_unless_well(job: Job, *, cancelled_too: bool = True) -> None:

@@ -6,14 +6,13 @@ from typing import Any, Self
 
 from gatelearn.client.backend import Backend
 from gatelearn.client.job import Job
+from gatelearn.client.kinds import job_of
+from gatelearn.protocol import MOST_JOBS_IN_A_PAGE
 from gatelearn_core.jobs import State, check_key, job_number
-from gatelearn_core.proofs.options import AnalysisOptions, check_options
+from gatelearn_core.kinds import ANALYSIS, TRAINING
+from gatelearn_core.kinds.contract import Request
 from gatelearn_core.reading.loading import load
-from gatelearn_core.training.admission import admit
-from gatelearn_core.validation import validated
 from gatelearn_workers.addresses import Addresses
-
-MOST_JOBS_IN_A_PAGE = 1000
 
 
 class Client:
@@ -28,19 +27,19 @@ class Client:
         `dataset` is a Dataset, a plugin reference or a path. Submitting again with the same `key`
         returns the first job.
         """
-        check_key(key)
-        return Job(self._backend, self._backend.submit(*admit(load(dataset), settings), key))
+        return self.store(TRAINING.request(load(dataset), settings), key)
 
     def analyze(self, dataset: Any, *, key: str | None = None, **options: Any) -> Job:
         """Store a job that proves, for each output, whether one neuron can compute it."""
+        return self.store(ANALYSIS.request(load(dataset), options), key)
+
+    def store(self, request: Request[Any], key: str | None) -> Job:
         check_key(key)
-        loaded, chosen = load(dataset), validated(AnalysisOptions, options)
-        check_options(loaded, chosen)
-        return Job(self._backend, self._backend.submit(loaded, chosen, key))
+        return job_of(self._backend, self._backend.submit(request, key))
 
     def job(self, id: int | str) -> Job:
         """The job that has this id."""
-        return Job(self._backend, self._backend.info(job_number(id)))
+        return job_of(self._backend, self._backend.info(job_number(id)))
 
     def jobs(
         self,
@@ -60,7 +59,7 @@ class Client:
         while limit is None or len(found) < limit:
             size = min(MOST_JOBS_IN_A_PAGE, limit - len(found)) if limit else MOST_JOBS_IN_A_PAGE
             page = self._backend.newest(wanted, found[-1].id if found else before, size, key)
-            found += [Job(self._backend, info) for info in page]
+            found += [job_of(self._backend, info) for info in page]
             if len(page) < size:
                 break
         return found

@@ -2,28 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
-from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.jobs import JobInfo, State
-from gatelearn_core.proofs.options import AnalysisOptions
-from gatelearn_core.training.runs import RunSource
-from gatelearn_core.training.settings import Settings
-
-if TYPE_CHECKING:
-    from gatelearn_core.proofs.verdict import Verdict
-
-
-class JobSource(RunSource, Protocol):
-    def verdicts(self, first: int, limit: int) -> dict[int, Verdict]:
-        """The stored verdicts by their outputs' positions, from `first` up."""
+from gatelearn_core.jobs import JobInfo, Source, State
+from gatelearn_core.kinds.contract import Request
 
 
 class Backend(Protocol):
-    def submit(
-        self, dataset: Dataset, settings: Settings | AnalysisOptions, key: str | None
-    ) -> JobInfo:
-        """Store a training job or an analysis, which the caller has checked."""
+    def submit(self, request: Request[Any], key: str | None) -> JobInfo: ...
 
     def info(self, job_id: int) -> JobInfo: ...
 
@@ -40,6 +26,7 @@ class Backend(Protocol):
 
     def delete(self, job_id: int) -> None: ...
 
-    def source(self, job_id: int) -> JobSource: ...
+    def source(self, job: JobInfo) -> Source:
+        """The source of the job's kind."""
 
     def close(self) -> None: ...

@@ -5,10 +5,11 @@ from __future__ import annotations
 import logging
 import math
 import time
-from typing import TYPE_CHECKING, Self
+from collections.abc import Iterable
+from typing import ClassVar, Self
 
-from gatelearn.client.backend import Backend, JobSource
-from gatelearn.results.training import Results
+from gatelearn.client.backend import Backend
+from gatelearn.results.contract import Results
 from gatelearn_core.errors import (
     Conflict,
     InputError,
@@ -18,26 +19,21 @@ from gatelearn_core.errors import (
     WaitTimeout,
 )
 from gatelearn_core.jobs import JobInfo, State
-from gatelearn_core.models.model import Model
-from gatelearn_core.wording import brief
-
-if TYPE_CHECKING:
-    from gatelearn_core.proofs.verdict import Verdict
+from gatelearn_core.wording import brief, listing
 
 log = logging.getLogger("gatelearn.client")
 
-MOST_VERDICTS_IN_A_PAGE = 5000
 _SECONDS_BETWEEN_LOOKS = 3.0
 
 
 class Job(Results):
     """A stored job. `state`, `progress`, `error` and `note` are current whenever they are read."""
 
-    source: JobSource
+    formats: ClassVar[dict[str, str]]  # what it exports, each with its usual suffix
 
     def __init__(self, backend: Backend, info: JobInfo) -> None:
-        self._backend, self.source = backend, backend.source(info.id)
-        self.id, self.kind, self.key = info.id, info.kind, info.key
+        self._backend, self.source = backend, backend.source(info)
+        self.id, self.key = info.id, info.key
         self.last_seen = info
 
     def info(self) -> JobInfo:
@@ -91,9 +87,10 @@ class Job(Results):
                 late = WaitTimeout(f"job {self.id} {status} after {timeout:g} s: {remedy}")
                 late.reason = reason
                 raise late
-            if reason and reason != told:
+            gist = reason and reason.partition("(")[0]  # the details in brackets come and go
+            if gist and gist != told:
                 log.warning("job %d %s: %s", self.id, status, reason)
-            told = reason
+            told = gist
 
     def cancel(self) -> Self:
         """Stop the job, and keep what it has stored. A job that has ended stays as it is."""
@@ -109,25 +106,20 @@ class Job(Results):
         """Remove the job and its results, and its dataset unless another job uses it."""
         self._backend.delete(self.id)
 
-    @property
-    def verdicts(self) -> list[Verdict]:
-        """An analysis's verdicts so far, in the order of the outputs."""
-        found: dict[int, Verdict] = {}
-        while page := self.source.verdicts(max(found, default=-1) + 1, MOST_VERDICTS_IN_A_PAGE):
-            found |= page
-            if len(page) < MOST_VERDICTS_IN_A_PAGE:
-                break
-        return list(found.values())
+    def export(self, format: str, *, module: str = "gate") -> Iterable[bytes]:
+        """One of the job's files, in chunks. `job.formats` names them, with their suffixes.
 
-    def model(self) -> Model:
-        """A model of each output's best run or, for an analysis, of its proved weights."""
-        if self.kind == "training":
-            return super().model()
-        from gatelearn.proofs import gate_model
+        `module` names the module in a Verilog file.
+        """
+        if format not in self.formats:
+            raise Conflict(
+                f"job {self.id} is of the kind {self.kind}, and has no {brief(format)}; "
+                f"choose from {listing(list(self.formats))}"
+            )
+        return self._exported(format, module)
 
-        if len(verdicts := self.verdicts) < self.last_seen.runs:
-            raise Conflict("some outputs have no verdict yet; wait for the job, or retry it")
-        return gate_model(self.dataset, verdicts)
+    def _exported(self, format: str, module: str) -> Iterable[bytes]:
+        raise NotImplementedError
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Job) and self._identity == other._identity

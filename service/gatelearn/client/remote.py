@@ -9,29 +9,19 @@ import uuid
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx
-import numpy as np
 import orjson
 from pydantic import TypeAdapter
 
+from gatelearn.client.kinds import KINDS
+from gatelearn.protocol import ENCODED, MOST_WAIT_SECONDS, check_token
 from gatelearn_core import errors
 from gatelearn_core.data import dataset_bytes
-from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.data.schema import Schema
 from gatelearn_core.errors import GatelearnError, InputError, ServiceError, Unavailable, cause_of
-from gatelearn_core.jobs import JobInfo, State
-from gatelearn_core.proofs.options import AnalysisOptions
-from gatelearn_core.training.runs import History, RunRow
-from gatelearn_core.training.settings import Settings
-
-if TYPE_CHECKING:
-    from gatelearn_core.proofs.verdict import Verdict
-
-ENCODED = "application/vnd.gatelearn.dataset"
-MOST_WAIT_SECONDS = 60
-MOST_HISTORIES = 10_000
+from gatelearn_core.jobs import JobInfo, Source, State
+from gatelearn_core.kinds.contract import Request
 
 _OWN_KEY = "request:"  # starts the key that makes a submit safe to repeat, where none was given
 _PAUSES = (0.0, 0.5, 2.0)  # before each repeat of a request whose answer was lost
@@ -42,15 +32,6 @@ _JOB = TypeAdapter(JobInfo)
 
 class _NoAnswer(Unavailable):
     """The server may or may not have acted."""
-
-
-def check_token(token: str) -> None:
-    if not re.fullmatch(r"[!-~]+", token):
-        raise InputError(
-            "the token cannot travel in an HTTP header; use ASCII letters, digits and "
-            "punctuation, with no spaces",
-            field="token",
-        )
 
 
 class Remote:
@@ -75,16 +56,15 @@ class Remote:
         self._closed = False
         self._open()
 
-    def submit(
-        self, dataset: Dataset, settings: Settings | AnalysisOptions, key: str | None
-    ) -> JobInfo:
+    def submit(self, request: Request[Any], key: str | None) -> JobInfo:
+        dataset = request.dataset
         origin = {
             "name": dataset.name.encode(errors="replace").decode(),
             "notes": dataset.notes,
             "versions": dict(dataset.versions),
         }
         key = key or f"{_OWN_KEY}{uuid.uuid4().hex}"
-        values = settings.model_dump(mode="json", exclude_unset=True)
+        values = request.given.model_dump(mode="json", exclude_unset=True)
         line = orjson.dumps({"dataset": origin, "key": key, **values}) + b"\n"
 
         def body() -> Iterable[bytes]:
@@ -92,7 +72,7 @@ class Remote:
 
         # With its length stated, a body past the server's limit is refused before it is read.
         headers = {"Content-Type": ENCODED, "Content-Length": str(sum(map(len, body())))}
-        path = "jobs" if isinstance(settings, Settings) else "analyses"
+        path = KINDS[request.kind.name].route
         try:
             return _job(self.request("POST", path, body=body, headers=headers))
         except _NoAnswer as error:
@@ -111,9 +91,9 @@ class Remote:
     def wait(self, job_id: int, seconds: float) -> JobInfo:
         deadline = time.monotonic() + seconds
         while True:
-            turn = min(max(deadline - time.monotonic(), 0), MOST_WAIT_SECONDS)
-            options: dict[str, Any] = {"timeout": turn + _PATIENCE_SECONDS, "repeat": False}
-            job = _job(self.request("GET", f"jobs/{job_id}", params={"wait": turn}, **options))
+            step = min(max(deadline - time.monotonic(), 0), MOST_WAIT_SECONDS)
+            options: dict[str, Any] = {"timeout": step + _PATIENCE_SECONDS, "repeat": False}
+            job = _job(self.request("GET", f"jobs/{job_id}", params={"wait": step}, **options))
             if job.state.has_ended or time.monotonic() >= deadline:
                 return job
 
@@ -126,8 +106,11 @@ class Remote:
     def delete(self, job_id: int) -> None:
         self.request("DELETE", f"jobs/{job_id}", repeat=False)
 
-    def source(self, job_id: int) -> RemoteResults:
-        return RemoteResults(self, job_id)
+    def source(self, job: JobInfo) -> Source:
+        def get(what: str, **query: Any) -> Any:
+            return self.get(f"jobs/{job.id}/{what}", **query)
+
+        return KINDS[job.kind].remote(get, job.dataset)
 
     def close(self) -> None:
         self._closed = True
@@ -199,62 +182,9 @@ class Remote:
         raise error
 
 
-class RemoteResults:
-    """A job's runs or verdicts behind a server. Its methods are those of `JobSource`."""
-
-    def __init__(self, remote: Remote, job_id: int) -> None:
-        self._remote, self._job_id = remote, job_id
-        self._schema: Schema | None = None
-
-    def dataset(self) -> Dataset:
-        name = self._remote.info(self._job_id).dataset
-        return dataset_bytes.decode([self._get("dataset")]).named(name)
-
-    def schema(self) -> Schema:
-        self._schema = self._schema or Schema.from_json(orjson.dumps(self._get("schema")))
-        return self._schema
-
-    def settings(self) -> dict[str, Any]:
-        return dict(self._get("settings"))
-
-    def count(self) -> int:
-        return int(self._get("runs/count")["count"])
-
-    def rows(self, *, first_run: int = 0, skip: int = 0, limit: int) -> list[RunRow]:
-        return _rows(self._get("runs", first_run=first_run, skip=skip, limit=limit))
-
-    def best_rows(self) -> list[RunRow]:
-        return _rows(self._get("runs/best"))
-
-    def histories(self, first_run: int, last_run: int) -> dict[int, History]:
-        found = {}
-        for first in range(first_run, last_run + 1, MOST_HISTORIES):
-            last = min(first + MOST_HISTORIES - 1, last_run)
-            for each in self._get("histories", first_run=first, last_run=last)["histories"]:
-                snapshots = each["weights"] and np.column_stack([each["weights"], each["bias"]])
-                found[each["run"]] = History.of(each["errors"], each["loss"], snapshots)
-        return found
-
-    def summary(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
-        return list(self._get("summary", by=",".join(by) or None)["groups"])
-
-    def verdicts(self, first: int, limit: int) -> dict[int, Verdict]:
-        from gatelearn_core.proofs.verdict import Verdict
-
-        page = self._get("verdicts", first=first, limit=limit)
-        return {each["position"]: Verdict.from_json(each) for each in page["verdicts"]}
-
-    def _get(self, what: str, **query: Any) -> Any:
-        return self._remote.get(f"jobs/{self._job_id}/{what}", **query)
-
-
 def _job(answer: Any) -> JobInfo:
     job = _JOB.validate_python(answer)
     return replace(job, key=None) if re.fullmatch(rf"{_OWN_KEY}\w{{32}}", job.key or "") else job
-
-
-def _rows(page: dict[str, Any]) -> list[RunRow]:
-    return [RunRow.parsed(map(run.get, RunRow._fields)) for run in page["runs"]]
 
 
 def _error(**fields: Any) -> GatelearnError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.resources import files
 from typing import Any
@@ -12,15 +12,14 @@ from typing import Any
 import orjson
 from markupsafe import Markup
 
-from gatelearn.client.job import Job
 from gatelearn.figures import plane
 from gatelearn.figures.curves import curves
 from gatelearn.figures.excerpt import Excerpt
 from gatelearn.figures.figure import Figure
 from gatelearn.figures.sweeps import sweeps
-from gatelearn.results.training import Results
 from gatelearn_core.errors import InputError, UnknownPlugin
-from gatelearn_core.training.runs import RunRow
+from gatelearn_core.proofs.verdict import VerdictSource
+from gatelearn_core.training.runs import RunRow, RunSource
 from gatelearn_core.wording import brief, listing, suggestion
 from gatelearn_core.writing import write_file
 
@@ -81,19 +80,23 @@ class Figures(Mapping[str, Any]):
         )
 
 
-def plot(results: Results, figure: str | None = None, *, run: int | None = None) -> Figures:
-    """All the figures that apply, or the named one. For an analysis, `run` counts outputs."""
+def plot_training(source: RunSource, figure: str | None, run: int | None) -> Figures:
+    excerpt = Excerpt(source)
+    return chosen([*sweeps(excerpt), *of_run(excerpt, excerpt.run(run))], figure)
+
+
+def plot_analysis(source: VerdictSource, figure: str | None, output: int | None) -> Figures:
+    verdict = source.verdicts(output or 0, 1).get(output or 0)
+    return chosen([*plane.proof(source.dataset(), verdict)] if verdict else [], figure)
+
+
+def chosen(drawn: Sequence[Figure], figure: str | None) -> Figures:
+    """All the figures that apply, or the named one."""
     if figure is not None and figure not in list(NEEDS):
         remedy = suggestion(str(figure), NEEDS)
         raise InputError(f"unknown figure {brief(figure)}; {remedy}", field="figure")
-    if isinstance(results, Job) and results.kind == "analysis":
-        verdict = results.source.verdicts(run or 0, 1).get(run or 0)
-        drawn = [*plane.proof(results.dataset, verdict)] if verdict else []
-    else:
-        excerpt = Excerpt(results.source)
-        drawn = [*sweeps(excerpt), *of_run(excerpt, excerpt.run(run))]
-    if chosen := [each for each in drawn if figure in (None, each.name)]:
-        return Figures(chosen)
+    if named := [each for each in drawn if figure in (None, each.name)]:
+        return Figures(named)
     others = [each.name for each in drawn]
     remedy = f"choose from {listing(others)}" if others else "plot another job"
     if figure is None:

@@ -71,9 +71,7 @@ class Excerpt:
 
     @cached_property
     def best(self) -> list[RunRow]:
-        """Each output's best run in the sample."""
-        ranked = sorted(self.sample, key=lambda row: (-row.accuracy, row.outcome != "converged"))
-        return sorted({row.output: row for row in reversed(ranked)}.values())
+        return self.source.best_rows()
 
     @cached_property
     def by(self) -> tuple[str, ...]:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import overload
 
+from gatelearn.protocol import MOST_RUNS_IN_A_PAGE
 from gatelearn_core.training.runs import History, Run, RunRow, RunSource
 
-MOST_RUNS_IN_A_PAGE = 2000
 NUMBERS_IN_A_PAGE = 250_000
 
 

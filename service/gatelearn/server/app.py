@@ -6,18 +6,19 @@ from functools import cache
 from typing import Any
 
 from fastapi import Depends, FastAPI
+from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 import gatelearn
 from gatelearn.server import operations
 from gatelearn.server.access import Access
-from gatelearn.server.api import jobs, models, results
+from gatelearn.server.api import jobs, models, requests
 from gatelearn.server.api.bodies import SCHEMA_ADDRESS
 from gatelearn.server.api.queries import refuse_unknown
-from gatelearn.server.api.submissions import AnalysisRequest, TrainingRequest
 from gatelearn.server.dashboard import assets, login, pages
 from gatelearn.server.failures import HANDLED, failure_response
 from gatelearn.server.guard import Guard
+from gatelearn.server.kinds import SERVED
 from gatelearn.server.metrics import Metrics
 from gatelearn.server.service import Service
 
@@ -25,6 +26,7 @@ from gatelearn.server.service import Service
 def create_app(service: Service, token: str) -> FastAPI:
     app, access, metrics = _routes(), Access(token), Metrics(service)
     app.state.service, app.state.access, app.state.metrics = service, access, metrics
+    app.state.pages = {name: kind.pages for name, kind in SERVED.items()}
     app.openapi = openapi  # type: ignore[method-assign]
     app.add_middleware(Guard, access=access, metrics=metrics)
     for kind in HANDLED:
@@ -37,7 +39,7 @@ def openapi() -> dict[str, Any]:
     """The description of the API. It needs no database."""
     schema = _routes().openapi()
     # These bodies come in several forms, so the routes read them and FastAPI never sees them.
-    bodies = (TrainingRequest, AnalysisRequest, models.Rows)
+    bodies: tuple[type[BaseModel], ...] = (*(kind.body for kind in SERVED.values()), models.Rows)
     _, found = models_json_schema(
         [(body, "validation") for body in bodies], ref_template=SCHEMA_ADDRESS
     )
@@ -56,8 +58,9 @@ def _routes() -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    for module in (jobs, results, models):
-        app.include_router(module.router, dependencies=[Depends(refuse_unknown)])
+    of_kinds = (kind.router for kind in SERVED.values())
+    for router in (jobs.router, requests.router, models.router, *of_kinds):
+        app.include_router(router, dependencies=[Depends(refuse_unknown)])
     for module in (operations, pages, login, assets):
         app.include_router(module.router)
     return app

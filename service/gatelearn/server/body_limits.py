@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
 
-from gatelearn.client.remote import ENCODED
+from gatelearn.protocol import ENCODED
 from gatelearn_core.environment import Environment
 
 MULTIPART = "multipart/form-data"

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 import uvicorn
 
-from gatelearn.client.remote import check_token
+from gatelearn.protocol import check_token
 from gatelearn.server.app import create_app
 from gatelearn.server.body_limits import body_limits
 from gatelearn.server.service import Service

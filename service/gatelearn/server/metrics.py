@@ -18,7 +18,7 @@ from gatelearn_store.queue import fleet
 _GAUGES = {
     "waiting_jobs": "Jobs with a batch that waits for a worker.",
     "waiting_batches": "Batches that wait for a worker.",
-    "oldest_wait_seconds": "How long the first job in the line has waited for its turn.",
+    "oldest_wait_seconds": "How long the first job in the queue has waited.",
     "live_workers": "Workers that have checked in lately.",
 }
 _COUNTERS = {

@@ -10,13 +10,15 @@ from fastapi import Depends, Path, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BeforeValidator
 
-from gatelearn.client.direct import Bell, Direct, Queued
+from gatelearn.client.direct import Direct, Notifier, Queued
 from gatelearn.client.job import Job
+from gatelearn.client.kinds import job_of
 from gatelearn_core.errors import ServiceError
 from gatelearn_core.jobs import JobInfo, job_number
 from gatelearn_store.database import upgrades
 from gatelearn_store.database.connection import Database
 from gatelearn_store.queue import jobs
+from gatelearn_store.results.contract import StoredResults
 from gatelearn_workers.addresses import Addresses
 from gatelearn_workers.broker import Broker
 from gatelearn_workers.pools.processes import ProcessPool
@@ -29,9 +31,9 @@ class Pooled(Direct):
     def __init__(self, database: Database, slots: int) -> None:
         super().__init__(database)
         self._slots = slots
-        self._bell = self._new_bell()  # at once: jobs may be left from the last time
+        self._notifier = self._new_notifier()  # at once: jobs may be left from the last time
 
-    def _new_bell(self) -> Bell:
+    def _new_notifier(self) -> Notifier:
         return ProcessPool(self.database, self._slots)
 
 
@@ -46,7 +48,10 @@ class Service:
         self._stopping = False
 
     def job(self, job_id: int) -> Job:
-        return Job(self.backend, self.backend.info(job_id))
+        return job_of(self.backend, self.backend.info(job_id))
+
+    def source(self, job_id: int) -> StoredResults:
+        return StoredResults(self.backend.database, job_id)
 
     async def wait(self, job_id: int, seconds: float) -> JobInfo:
         """The job when it has ended, or after so many seconds. Waiting takes no thread."""

@@ -46,12 +46,14 @@ def process_name(pid: int | None = None) -> str:
 class Database:
     """An engine that is safe across threads and forks, and that raises only gatelearn's errors."""
 
-    def __init__(self, url: str, *, stall_seconds: float = 60) -> None:
+    def __init__(
+        self, url: str | sa.URL, *, stall_seconds: float = 60, foreign_keys: bool = True
+    ) -> None:
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self.url = self._parsed(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.insert: Callable[[sa.Table], Any] = _dialect_insert(self.url)
-        self._stall_seconds = stall_seconds
+        self._stall_seconds, self._foreign_keys = stall_seconds, foreign_keys
         self._open()
 
     @classmethod
@@ -88,7 +90,7 @@ class Database:
 
     def write(self, work: Callable[[sa.Connection], Result]) -> Result:
         """Do `work` in one transaction. It may be called twice, if the connection was stale."""
-        # SQLite's own wait for its lock sleeps in long steps, so threads take turns here.
+        # SQLite's own wait for its lock sleeps in long steps, so threads queue here.
         with self._own().writers if self.is_sqlite else nullcontext():
             return self._run(work, write=True)
 
@@ -191,9 +193,9 @@ class Database:
                     raise
                 time.sleep(0.01)
         connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA foreign_keys = {int(self._foreign_keys)}")
 
-    def _parsed(self, text: str) -> sa.URL:
+    def _parsed(self, text: str | sa.URL) -> sa.URL:
         example = "write it as sqlite:///gatelearn.db or postgresql://USER:PASSWORD@HOST/NAME"
         try:
             url = sa.make_url(text)

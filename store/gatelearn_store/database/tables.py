@@ -1,72 +1,83 @@
-"""The schema. A test holds it equal to what the migrations build."""
+"""The schema, but for the tables of results. A test holds it to what the migrations build."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy import JSON, BigInteger, Boolean, Double, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, BigInteger, Double, Integer, LargeBinary, Table, Text
 
 metadata = sa.MetaData()
 Moment = sa.DateTime(timezone=True)
 
 
-def _column(name: str, *arguments: Any, nullable: bool = False, **options: Any) -> sa.Column[Any]:
+def column(name: str, *arguments: Any, nullable: bool = False, **options: Any) -> sa.Column[Any]:
     return sa.Column(name, *arguments, nullable=nullable, **options)
 
 
-def _key(name: str, *arguments: Any) -> sa.Column[Any]:
+def key(name: str, *arguments: Any) -> sa.Column[Any]:
     return sa.Column(name, *arguments, primary_key=True)
 
 
-def _index_where_set(table: str, column: str) -> sa.Index:
-    is_set = sa.text(f"{column} IS NOT NULL")
-    return sa.Index(f"{table}_by_{column}", column, postgresql_where=is_set, sqlite_where=is_set)
+def result_table(name: str, *columns: sa.Column[Any]) -> Table:
+    """A table of some kind's results, by job.
+
+    It has no foreign key: checking one for each row would halve the speed of a sweep. The fencing
+    token keeps a deleted job from gaining rows.
+    """
+    return Table(name, metadata, key("job_id", BigInteger), *columns)
+
+
+def _index_where_set(table: str, name: str) -> sa.Index:
+    is_set = sa.text(f"{name} IS NOT NULL")
+    return sa.Index(f"{table}_by_{name}", name, postgresql_where=is_set, sqlite_where=is_set)
 
 
 datasets = Table(
     "datasets",
     metadata,
-    _key("digest", Text),
-    _column("schema", LargeBinary),
-    _column("chunks", Integer),
+    key("digest", Text),
+    column("schema", LargeBinary),
+    column("chunks", Integer),
 )
 
 dataset_chunks = Table(
     "dataset_chunks",
     metadata,
-    _key("digest", Text, sa.ForeignKey(datasets.c.digest, ondelete="CASCADE")),
-    _key("chunk", Integer),
-    _column("data", LargeBinary),
+    key("digest", Text, sa.ForeignKey(datasets.c.digest, ondelete="CASCADE")),
+    key("chunk", Integer),
+    column("data", LargeBinary),
 )
 
 jobs = Table(
     "jobs",
     metadata,
-    _key("id", BigInteger().with_variant(Integer, "sqlite")),
-    _column("kind", Text),
-    _column("state", Text),
-    _column("dataset", Text),
-    _column("description", Text),
-    _column("digest", Text, sa.ForeignKey(datasets.c.digest)),
-    _column("runs", Integer),
-    _column("runs_done", Double),  # a run under way counts by its share of the budget
-    _column("epochs_stored", BigInteger),
-    _column("batches_left", Integer),
-    _column("batches_waiting", Integer),
-    _column("created_at", Moment),
-    _column("turn", Double, nullable=True),  # its place in the line, while a batch waits
-    _column("started_at", Moment, nullable=True),
-    _column("ended_at", Moment, nullable=True),
-    _column("key", Text, nullable=True),
-    _column("error", Text, nullable=True),
-    _column("note", Text, nullable=True),
-    _column("versions", JSON),
-    _column("settings", Text),
+    key("id", BigInteger().with_variant(Integer, "sqlite")),
+    column("kind", Text),
+    column("state", Text),
+    column("dataset", Text),
+    column("description", Text),
+    column("digest", Text, sa.ForeignKey(datasets.c.digest)),
+    column("runs", Integer),
+    column("runs_done", Double),  # a run under way counts by its share of the budget
+    column("spent", BigInteger),  # of the budget that all batches share, in the kind's own unit
+    column("batches_left", Integer),
+    column("batches_waiting", Integer),
+    column("created_at", Moment),
+    column("queued_at", Double, nullable=True),  # its place in the queue, while a batch waits
+    column("started_at", Moment, nullable=True),
+    column("ended_at", Moment, nullable=True),
+    column("key", Text, nullable=True),
+    column("error", Text, nullable=True),
+    column("note", Text, nullable=True),
+    column("versions", JSON),
+    column("settings", Text),
+    column("chosen", JSON, nullable=True),  # the names of the settings that the user gave
+    column("worker_versions", JSON(none_as_null=True), nullable=True),  # once work is stored
     sa.UniqueConstraint("key", name="jobs_by_key"),
     sa.Index("jobs_by_state", "state", "id"),
     sa.Index("jobs_by_digest", "digest"),
-    _index_where_set("jobs", "turn"),
+    _index_where_set("jobs", "queued_at"),
     sqlite_autoincrement=True,  # an id is never used again
 )
 
@@ -74,68 +85,28 @@ jobs = Table(
 batches = Table(
     "batches",
     metadata,
-    _key("job_id", BigInteger, sa.ForeignKey(jobs.c.id, ondelete="CASCADE")),
-    _key("batch", Integer),
-    _column("activation", Integer),
-    _column("first", Integer),
-    _column("size", Integer),
-    _column("runs_done", Double),
-    _column("attempts", Integer),  # claims since the last commit
-    _column("token", Text, nullable=True),
-    _column("holder", Text, nullable=True),
-    _column("lease_until", Double, nullable=True),
-    _column("checkpoint", LargeBinary, nullable=True),
+    key("job_id", BigInteger, sa.ForeignKey(jobs.c.id, ondelete="CASCADE")),
+    key("batch", Integer),
+    column("part", JSON),  # of the job. Only its kind can read this, and the checkpoint
+    column("slices", Integer),  # how many are stored
+    column("runs_done", Double),
+    column("attempts", Integer),  # claims since the last commit
+    column("token", Text, nullable=True),
+    column("holder", Text, nullable=True),
+    column("lease_until", Double, nullable=True),
+    column("checkpoint", LargeBinary, nullable=True),
     _index_where_set("batches", "lease_until"),
-)
-
-# Results have no foreign keys: checking one for each row would halve the speed of a sweep. The
-# fencing token keeps a deleted job from gaining rows.
-runs = Table(
-    "runs",
-    metadata,
-    _key("job_id", BigInteger),
-    _key("run", Integer),
-    _column("output", Text),
-    _column("activation", Text),
-    _column("learning_rate", Double),
-    _column("seed", BigInteger),
-    _column("outcome", Text, nullable=True),
-    _column("epochs", BigInteger),
-    _column("accuracy", Double),
-    _column("holdout_accuracy", Double, nullable=True),
-    _column("weights", JSON),
-    _column("bias", Double),
-)
-
-# A row for each run and slice. The view epoch_history unfolds it into a row for each epoch.
-history_slices = Table(
-    "history_slices",
-    metadata,
-    _key("job_id", BigInteger),
-    _key("run", Integer),
-    _key("first_epoch", BigInteger),
-    _column("points", JSON),  # [errors, loss] for each epoch
-    _column("snapshots", JSON, nullable=True),  # [weights..., bias] for each epoch
-)
-
-verdicts = Table(
-    "verdicts",
-    metadata,
-    _key("job_id", BigInteger),
-    _key("position", Integer),
-    _column("output", Text),
-    _column("separable", Boolean, nullable=True),
-    _column("proof", JSON),
 )
 
 workers = Table(
     "workers",
     metadata,
-    _key("name", Text),
-    _column("slots", Integer),
-    _column("activations", JSON),
-    _column("alive_until", Double),
-    _column("trouble", Text, nullable=True),
+    key("name", Text),
+    column("slots", Integer),
+    column("activations", JSON),
+    column("versions", JSON),
+    column("alive_until", Double),
+    column("trouble", Text, nullable=True),
 )
 
-counters = Table("counters", metadata, _key("name", Text), _column("value", BigInteger))
+counters = Table("counters", metadata, key("name", Text), column("value", BigInteger))

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import threading
+from contextlib import closing, nullcontext
 
 import sqlalchemy as sa
 
 from gatelearn_core.errors import ServiceError, Unavailable
 from gatelearn_store.database.connection import Database
+from gatelearn_store.database.rebuilding import keeping_sqlite_whole
 
-HEAD = "1"  # a test holds this to the last migration: reading them needs Alembic, a slow import
+HEAD = "2"  # a test holds this to the last migration: reading them needs Alembic, a slow import
 VERSION_TABLE = "gatelearn_version"
 
+_SCRIPTS = "gatelearn_migrations:."
 _LOCK_NUMBER = int.from_bytes(b"gatelrn")
 _alembic = threading.Lock()  # its context is global, even across databases
 _VERSION = sa.text(f"SELECT version_num FROM {VERSION_TABLE}")
@@ -37,13 +40,18 @@ def upgrade(database: Database) -> bool:
         if not database.is_sqlite:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK_NUMBER)))
         config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
-        config.set_main_option("script_location", "gatelearn_migrations:.")
-        command.upgrade(config, "head")
+        config.set_main_option("script_location", _SCRIPTS)
+        with keeping_sqlite_whole(connection) if database.is_sqlite else nullcontext():
+            command.upgrade(config, "head")
 
     if _version(database) == HEAD:
         return False
     with _alembic:
-        database.write(migrate)
+        if database.is_sqlite:  # dropping a table to rebuild it would cascade to the rows below it
+            with closing(Database(database.url, foreign_keys=False)) as unchecked:
+                unchecked.write(migrate)
+        else:
+            database.write(migrate)
     return True
 
 

@@ -1,8 +1,8 @@
-"""What workers do with batches: claim, renew, commit, release and fail.
+"""What workers do with batches: claim, renew, release and fail.
 
 A claim is a lease with a fencing token. Only the token can commit, so a slice is stored at most
 once, however many workers believe that it is theirs. A job with waiting batches has one place in
-the line, and goes to the back with each claim: a small job never waits for all of a large one.
+the queue, and goes to the back with each claim: a small job never waits for all of a large one.
 """
 
 from __future__ import annotations
@@ -11,16 +11,15 @@ import secrets
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy import bindparam as given
 
 from gatelearn_core.errors import JobNotFound
-from gatelearn_core.jobs import Kind, State
-from gatelearn_core.training.sweep import RunRange
+from gatelearn_core.jobs import State
 from gatelearn_store.database.clock import Now, Seconds
-from gatelearn_store.database.connection import Database, Rollback, process_name
+from gatelearn_store.database.connection import Database, process_name
 from gatelearn_store.database.tables import batches, jobs
 from gatelearn_store.queue import jobs as job_rows
 from gatelearn_store.queue.jobs import UNCLAIMED
@@ -41,35 +40,20 @@ class Lease:
 class Claim(Lease):
     """A lease, and all that is needed to work on its batch."""
 
-    kind: Kind
+    kind: str
     digest: str
     settings: str
     versions: dict[str, str]
-    epochs_stored: int
-    span: RunRange
+    worker_versions: dict[str, str]
+    spent: int
+    part: dict[str, Any]
+    slices: int
     runs_done: float
     checkpoint: bytes | None
     job_still_waits: bool  # another of its batches does
 
 
-class Rows(Protocol):
-    def write(self, connection: sa.Connection, job_id: int) -> None: ...
-
-
-@dataclass(frozen=True)
-class Slice:
-    """What one slice of work adds to its job."""
-
-    rows: Rows
-    runs_done: float  # of the batch, in all
-    checkpoint: bytes | None  # None when the batch is finished
-    versions: dict[str, str]
-    epochs: int = 0
-    check_epochs_stored: Callable[[int], object] = int
-
-
-_THE_JOB = jobs.c.id == given("the_job")
-_FENCE = sa.and_(
+FENCE = sa.and_(
     batches.c.job_id == given("the_job"),
     batches.c.batch == given("the_batch"),
     batches.c.token == given("the_token"),
@@ -90,43 +74,39 @@ _TAKE_BATCH = (
     .values(attempts=batches.c.attempts + 1, lease_until=_UNTIL)
     .returning(batches)
 )
-_RENEW = batches.update().where(_FENCE).values(lease_until=_UNTIL)
-_FINISH_BATCH = batches.delete().where(_FENCE)
-_RETURN_BATCH = batches.update().where(_FENCE).values(**UNCLAIMED)
+_RENEW = batches.update().where(FENCE).values(lease_until=_UNTIL)
+_RETURN_BATCH = batches.update().where(FENCE).values(**UNCLAIMED)
 
 _REJOIN = {
     "batches_waiting": jobs.c.batches_waiting + 1,
-    "turn": sa.func.coalesce(jobs.c.turn, Seconds()),
+    "queued_at": sa.func.coalesce(jobs.c.queued_at, Seconds()),
 }
-_PROGRESS = (
-    jobs.update()
-    .where(_THE_JOB)
-    .values(
-        runs_done=jobs.c.runs_done + given("more_runs"),
-        epochs_stored=jobs.c.epochs_stored + given("more_epochs"),
-        note=None,
-    )
-    .returning(jobs.c.epochs_stored, jobs.c.batches_waiting)
-)
-_WAS_LAST = jobs.c.batches_left == 1
-_PROGRESS_AND_REJOIN = _PROGRESS.values(**_REJOIN)
-_PROGRESS_AND_FINISH = _PROGRESS.values(
-    batches_left=jobs.c.batches_left - 1,
-    state=sa.case((_WAS_LAST, State.DONE.value), else_=jobs.c.state),
-    ended_at=sa.case((_WAS_LAST, Now())),
-)
 
 
-def claim(
-    database: Database, seconds: float, only: int | None = None, never: Collection[int] = ()
-) -> Claim | None:
-    """Lease the first waiting batch of the job whose turn it is, or of the job `only`."""
+class Wanted(NamedTuple):
+    """The jobs that a worker would take."""
+
+    only: int | None = None
+    not_jobs: Collection[int] = ()
+    not_kinds: Collection[str] = ()
+
+
+ANY_JOB = Wanted()
+
+
+def claim(database: Database, seconds: float, wanted: Wanted = ANY_JOB) -> Claim | None:
+    """Lease the first waiting batch of the first wanted job in the queue."""
+    filters = {
+        "only": wanted.only,
+        "not_jobs": [*wanted.not_jobs],
+        "not_kinds": [*wanted.not_kinds],
+    }
 
     def work(connection: sa.Connection) -> Claim | None:
         # Waiting for a locked job is the second choice: its holder may be frozen.
         for skip_locked in (True, False):
-            statement = _take_turn(database.is_sqlite, skip_locked, only is not None, bool(never))
-            if job := connection.execute(statement, {"only": only, "never": list(never)}).first():
+            statement = _dequeue(database.is_sqlite, skip_locked, *map(bool, wanted))
+            if job := connection.execute(statement, filters).first():
                 break
         else:
             return None
@@ -140,8 +120,10 @@ def claim(
             digest=job.digest,
             settings=job.settings,
             versions=job.versions,
-            epochs_stored=job.epochs_stored,
-            span=RunRange(batch.activation, batch.first, batch.size),
+            worker_versions=job.worker_versions or {},
+            spent=job.spent,
+            part=batch.part,
+            slices=batch.slices,
             runs_done=batch.runs_done,
             checkpoint=batch.checkpoint,
             job_still_waits=job.batches_waiting > 0,
@@ -151,15 +133,24 @@ def claim(
 
 
 @cache
-def _take_turn(is_sqlite: bool, skip_locked: bool, only: bool, never: bool) -> sa.Update:
-    line = jobs.alias("line")
-    first = sa.select(line.c.id).where(line.c.turn.is_not(None)).order_by(line.c.turn).limit(1)
+def _dequeue(
+    is_sqlite: bool, skip_locked: bool, only: bool, not_jobs: bool, not_kinds: bool
+) -> sa.Update:
+    queue = jobs.alias("queue")
+    first = (
+        sa.select(queue.c.id)
+        .where(queue.c.queued_at.is_not(None))
+        .order_by(queue.c.queued_at)
+        .limit(1)
+    )
     if only:
-        first = first.where(line.c.id == given("only"))
-    if never:
-        first = first.where(line.c.id.not_in(given("never")))
+        first = first.where(queue.c.id == given("only"))
+    if not_jobs:
+        first = first.where(queue.c.id.not_in(given("not_jobs")))
+    if not_kinds:
+        first = first.where(queue.c.kind.not_in(given("not_kinds")))
     first = first.with_for_update(key_share=True, skip_locked=skip_locked)
-    needed = ("id", "kind", "digest", "settings", "versions", "epochs_stored", "batches_waiting")
+    needed = ("id", "kind", "digest", "settings", "versions", "worker_versions", "spent")
     statement = (
         jobs.update()
         .where(jobs.c.id == first.scalar_subquery())
@@ -167,9 +158,9 @@ def _take_turn(is_sqlite: bool, skip_locked: bool, only: bool, never: bool) -> s
             state=State.RUNNING.value,
             started_at=sa.func.coalesce(jobs.c.started_at, Now()),
             batches_waiting=jobs.c.batches_waiting - 1,
-            turn=sa.case((jobs.c.batches_waiting > 1, Seconds())),
+            queued_at=sa.case((jobs.c.batches_waiting > 1, Seconds())),
         )
-        .returning(*(jobs.c[name] for name in needed))
+        .returning(*(jobs.c[name] for name in needed), jobs.c.batches_waiting)
     )
     # A claim need not wait for the disk: if a crash loses it, its token commits nothing.
     unsynced = sa.func.set_config("synchronous_commit", "off", True)
@@ -180,37 +171,6 @@ def renew(database: Database, lease: Lease, seconds: float) -> bool:
     """Whether the lease still holds. A cancelled or deleted job has taken it away."""
     parameters = lease.parameters | {"seconds": seconds}
     return database.write(lambda connection: connection.execute(_RENEW, parameters).rowcount > 0)
-
-
-def commit(database: Database, claim: Claim, done: Slice) -> bool:
-    """Store the slice if the lease holds. Returns whether the job has newly joined the line."""
-    finished = done.checkpoint is None
-    progress = {
-        "the_job": claim.job_id,
-        "more_runs": done.runs_done - claim.runs_done,
-        "more_epochs": done.epochs,
-        "versions": done.versions,
-    }
-    state = {"checkpoint": done.checkpoint, "runs_done": done.runs_done, "attempts": 0}
-
-    def work(connection: sa.Connection) -> bool:
-        # The rows go first, so that workers on one job do not wait for each other's writes.
-        done.rows.write(connection, claim.job_id)
-        statement = _PROGRESS_AND_FINISH if finished else _PROGRESS_AND_REJOIN
-        job = connection.execute(statement, progress).first()
-        if finished:
-            fenced = connection.execute(_FINISH_BATCH, claim.parameters)
-        else:
-            fenced = connection.execute(_RETURN_BATCH, claim.parameters | state)
-        if job is None or not fenced.rowcount:
-            raise Rollback
-        done.check_epochs_stored(job.epochs_stored)
-        return not finished and bool(job.batches_waiting == 1)
-
-    try:
-        return database.write(work)
-    except Rollback:
-        return False
 
 
 def release(database: Database, lease: Lease, note: str | None = None) -> bool:
@@ -231,7 +191,7 @@ def fail(database: Database, lease: Lease, error: str) -> bool:
 
 
 def recover(database: Database, lease: Lease, cause: str, most_attempts: int) -> bool:
-    """Put a batch whose attempt broke off at the head of the line, or fail its job at last."""
+    """Put a batch whose attempt broke off at the head of the queue, or fail its job at last."""
 
     def work(connection: sa.Connection, attempts: int) -> None:
         if attempts >= most_attempts:
@@ -240,8 +200,8 @@ def recover(database: Database, lease: Lease, cause: str, most_attempts: int) ->
             return
         connection.execute(_RETURN_BATCH, lease.parameters)
         note = job_rows.storable(f"attempt {attempts} of {most_attempts} broke off: {cause}")
-        first = sa.select(sa.func.min(jobs.alias().c.turn) - 0.001).scalar_subquery()
-        at_head = _REJOIN | {"turn": sa.func.coalesce(first, Seconds())}
+        first = sa.select(sa.func.min(jobs.alias().c.queued_at) - 0.001).scalar_subquery()
+        at_head = _REJOIN | {"queued_at": sa.func.coalesce(first, Seconds())}
         connection.execute(jobs.update().filter_by(id=lease.job_id).values(note=note, **at_head))
         job_rows.count(connection, "recoveries")
 
@@ -251,7 +211,7 @@ def recover(database: Database, lease: Lease, cause: str, most_attempts: int) ->
 def _if_held(database: Database, lease: Lease, work: Callable[[sa.Connection, int], None]) -> bool:
     def checked(connection: sa.Connection) -> bool:
         job_rows.lock(connection, lease.job_id)
-        held = sa.select(batches.c.attempts).where(_FENCE)
+        held = sa.select(batches.c.attempts).where(FENCE)
         if (attempts := connection.scalar(held, lease.parameters)) is not None:
             work(connection, attempts)
         return attempts is not None

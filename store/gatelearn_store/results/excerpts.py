@@ -9,8 +9,9 @@ from sqlalchemy import func
 
 from gatelearn_core.training.runs import History, RunRow
 from gatelearn_store.database.connection import Database, Row
-from gatelearn_store.database.tables import dataset_chunks, history_slices, jobs
-from gatelearn_store.results.training import joined
+from gatelearn_store.database.tables import dataset_chunks, jobs
+from gatelearn_store.results.history_json import joined
+from gatelearn_store.results.training import history_slices
 
 
 def dataset_size(database: Database, job_id: int) -> int:

@@ -6,6 +6,9 @@ import pytest
 
 from gatelearn_core.compiler.arguments import address
 from gatelearn_core.compiler.fingerprint import fingerprint
+from gatelearn_core.compiler.kernels import compiled
+from gatelearn_core.errors import CompilerError
+from gatelearn_core.models.neurons import RESPOND
 from tests import packages
 from tests.servers import clean_environment
 
@@ -57,6 +60,20 @@ def test_the_training_kernel_is_loaded_without_numba():
     script = "import sys, gatelearn; gatelearn.fit('and'); print('numba' in sys.modules)"
     outputs = [subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)]
     assert outputs[1].strip() == b"False"
+
+
+def test_a_compiler_that_is_switched_off_is_named_and_no_plugin_is_blamed(tmp_path):
+    environment = clean_environment(NUMBA_DISABLE_JIT=1, GATELEARN_CACHE_DIR=tmp_path)
+    command = [sys.executable, "-c", "import gatelearn; gatelearn.fit('and')"]
+    error = subprocess.run(command, env=environment, capture_output=True, text=True).stderr
+    assert "CompilerError: NUMBA_DISABLE_JIT is set" in error and "'step'" not in error
+
+
+def test_a_fault_inside_numba_is_not_blamed_on_the_activation(tmp_path, monkeypatch):
+    monkeypatch.setenv("GATELEARN_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr("numba.njit", lambda *_, **__: lambda _: 1 / 0)
+    with pytest.raises(CompilerError, match=r"the compiler failed \(ZeroDivisionError"):
+        compiled.__wrapped__(RESPOND, np.dtype("f8"), "step")
 
 
 def defined(source):

@@ -1,65 +1,73 @@
-"""One slice of an analysis job.
+"""Analyzes a batch of outputs. Its budget counts the milliseconds of the job's time limit.
 
-A solver's state cannot be stored, so an analysis keeps its worker until it ends, unless another job
-waits. It then commits the verdicts that are final, and starts the others afresh in a turn twice as
-long. So it always ends, and it is given its whole time limit.
+A solver's state cannot be stored. So between slices the batch keeps its lease, and its solver waits
+in this process. If the process ends, the outputs without a final verdict start afresh elsewhere.
 """
 
 from __future__ import annotations
 
+import math
 import time
-from collections.abc import Callable, Collection
+
+import orjson
 
 from gatelearn_core import versions
-from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.proofs.analysis import iter_verdicts
+from gatelearn_core.formats import CHECKPOINT
+from gatelearn_core.kinds.analysis import OutputRange
 from gatelearn_core.proofs.options import AnalysisOptions
-from gatelearn_store.queue.leases import Claim, Slice
-from gatelearn_store.results.bulk import VerdictRows
-from gatelearn_workers.heartbeat import Heartbeat
+from gatelearn_core.proofs.pausing import PausingAnalysis
+from gatelearn_store.queue.leases import Claim
+from gatelearn_store.queue.slices import Slice
+from gatelearn_store.results.analysis import NewVerdicts, StoredVerdicts
+from gatelearn_workers.dataset_cache import DatasetCache
+from gatelearn_workers.kinds.contract import Work
 
 
-class _Turn:
-    """An Activity that gives way when its time is up and another job waits."""
+class AnalysisWork(Work):
+    what = "the solver"
 
-    def __init__(
-        self, seconds: float, heartbeat: Heartbeat, others_wait: Callable[[], bool]
-    ) -> None:
-        self.beats = 0
-        self._heartbeat, self._others_wait = heartbeat, others_wait
-        self._next_look = time.monotonic() + seconds
+    def __init__(self, claim: Claim, datasets: DatasetCache) -> None:
+        dataset, (first, size) = datasets.dataset(claim.digest), OutputRange(**claim.part)
+        options = AnalysisOptions.model_validate_json(claim.settings)
+        self.versions = versions.of_packages("gatelearn", "highspy")
+        self.extra_patience = self._time_limit = options.time_limit
+        # However much the others take, a batch gets half of its even share of the time.
+        self._assured = options.time_limit * size / dataset.schema.output_count / 2
+        self._drafts, stored = {}, {}
+        if claim.checkpoint or claim.runs_done:
+            stored = StoredVerdicts(datasets.database, claim.job_id).verdicts(first, size)
+        if claim.checkpoint:
+            state = orjson.loads(claim.checkpoint)
+            CHECKPOINT.check(state["format"])
+            self._assured = state["assured"]
+            self._drafts = {output: stored.pop(output) for output in state["drafts"]}
+        outputs = [output for output in range(first, first + size) if output not in stored]
+        self._final = size - len(outputs)
+        self._analysis = PausingAnalysis(dataset, options, outputs, self._drafts)
+
+    def advance(self, spent: int) -> Slice:
+        analysis, began = self._analysis, time.monotonic()
+        final = analysis.advance(max(self._time_limit - spent / 1000, self._assured))
+        seconds = time.monotonic() - began
+        self._assured -= seconds
+        self._final += len(final)
+        stored, self._drafts = self._drafts, dict(analysis.drafts)
+        found = {at: each for at, each in self._drafts.items() if each != stored.get(at)} | final
+        state = {"format": CHECKPOINT.version, "assured": self._assured, "drafts": [*self._drafts]}
+        return Slice(
+            rows=NewVerdicts(found, replaced=found.keys() & stored.keys()),
+            runs_done=self._final + len(self._drafts) / 2,
+            checkpoint=None if analysis.done else orjson.dumps(state),
+            spent=math.ceil(1000 * seconds),
+            keeps_lease=True,
+        )
 
     def stop(self, *, abandon: bool) -> None:
-        """The usual end of a slice does not apply."""
+        self._analysis.pause()
 
-    def is_over(self) -> bool:
-        self.beats += 1
-        if self._heartbeat.must_stop:
-            return True
-        if time.monotonic() < self._next_look:
-            return False
-        self._next_look = time.monotonic() + 0.25
-        return self._others_wait()
+    @property
+    def beats(self) -> int:
+        return self._analysis.beats
 
-
-def analyze_slice(
-    dataset: Dataset,
-    decided: Collection[int],
-    claim: Claim,
-    heartbeat: Heartbeat,
-    first_turn: float,
-    others_wait: Callable[[], bool],
-) -> Slice:
-    options = AnalysisOptions.model_validate_json(claim.settings)
-    outputs = [output for output in range(claim.span.size) if output not in decided]
-    seconds = float(claim.checkpoint or first_turn)
-    turn = _Turn(seconds, heartbeat, others_wait)
-    heartbeat.watch(turn, "the solver", extra_patience=options.time_limit)
-    verdicts = list(iter_verdicts(dataset, options, outputs=outputs, interrupt=turn.is_over))
-    heartbeat.committing()
-    return Slice(
-        rows=VerdictRows(verdicts),
-        runs_done=len(decided) + len(verdicts),
-        checkpoint=None if len(verdicts) == len(outputs) else repr(2 * seconds).encode(),
-        versions=versions.merged(claim.versions, versions.of_packages("gatelearn", "highspy")),
-    )
+    def close(self) -> None:
+        self._analysis.close()

@@ -1,4 +1,4 @@
-"""The Celery app of `gatelearn worker`. Its one task is one slice of the runner."""
+"""The Celery app of `gatelearn worker`. Its one task is one turn of the runner."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ from gatelearn_workers.shutdown import set_on_sigterm
 from gatelearn_workers.sweeper import Sweeper
 
 _DEAF_SECONDS = 4
-_MOST_RINGS_IN_A_SWEEP = 10_000
+_MOST_MESSAGES_IN_A_SWEEP = 10_000
 
 
 class _Connection(kombu.Connection):
@@ -71,14 +71,14 @@ def _broker() -> Broker:
 
 @cache
 def _runner() -> Runner:
-    return Runner(Database.for_worker(Addresses.read().url), Policy.read(), _broker().ring)
+    return Runner(Database.for_worker(Addresses.read().url), Policy.read(), _broker().notify)
 
 
 @cache
 def _sweeper() -> Sweeper:
     runner = _runner()
     return Sweeper(
-        runner.database, runner.policy, _broker().ring, _top_up, app.conf.worker_concurrency
+        runner.database, runner.policy, _broker().notify, _top_up, app.conf.worker_concurrency
     )
 
 
@@ -114,11 +114,11 @@ def _top_up() -> str | None:
         _deafness.check(backlog)
         if backlog == 0:
             waited = runner.policy.beat_seconds
-            for job_id in fleet.waiting_jobs(runner.database, waited, _MOST_RINGS_IN_A_SWEEP):
+            for job_id in fleet.waiting_jobs(runner.database, waited, _MOST_MESSAGES_IN_A_SWEEP):
                 logs.log_job(
                     logging.INFO, job_id, "the queue has no message for it; publishing another"
                 )
-                _broker().ring(job_id)
+                _broker().notify(job_id)
     except Unavailable as error:
         return str(error)
     return None

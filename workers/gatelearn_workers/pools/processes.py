@@ -28,16 +28,16 @@ class ProcessPool:
     def __init__(self, database: Database, slots: int) -> None:
         self._database = database
         # Unlike an Event or a Queue, a semaphore holds no lock that a killed process could keep.
-        self._bell = _SPAWN.Semaphore(0)
-        self._sweeper = Sweeper(database, Policy.read(), self.ring, slots=slots)
+        self._wakeups = _SPAWN.Semaphore(0)
+        self._sweeper = Sweeper(database, Policy.read(), self.notify, slots=slots)
         self._stopping = threading.Event()
         self._children = [self._start_child() for _ in range(slots)]
         self._supervisor = threading.Thread(target=self._supervise, name="pool", daemon=True)
         self._sweeper.start()
         self._supervisor.start()
 
-    def ring(self, job_id: int) -> None:
-        self._bell.release()
+    def notify(self, job_id: int) -> None:
+        self._wakeups.release()
 
     def close(self) -> None:
         """Let every process finish its slice."""
@@ -45,7 +45,7 @@ class ProcessPool:
         self._supervisor.join()
         for child in self._children:
             child.terminate()
-            self._bell.release()
+            self._wakeups.release()
         for child in self._children:
             child.join(SHUTDOWN_SECONDS)
             child.kill()  # a frozen one
@@ -53,7 +53,7 @@ class ProcessPool:
 
     def _start_child(self) -> BaseProcess:
         url = self._database.url.render_as_string(hide_password=False)
-        child = _SPAWN.Process(target=_serve, args=(url, self._bell), daemon=True)
+        child = _SPAWN.Process(target=_serve, args=(url, self._wakeups), daemon=True)
         child.start()
         return child
 
@@ -70,19 +70,19 @@ class ProcessPool:
                         self._children[position] = self._start_child()
 
 
-def _serve(url: str, bell: Semaphore) -> None:
+def _serve(url: str, wakeups: Semaphore) -> None:
     logs.configure()
-    runner = Runner(Database.for_worker(url), Policy.read(), lambda _: bell.release())
+    runner = Runner(Database.for_worker(url), Policy.read(), lambda _: wakeups.release())
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     set_on_sigterm(runner.stopping)
     parent = multiprocessing.parent_process()
     while not runner.stopping.is_set() and parent and parent.is_alive():
-        # Other processes' jobs ring no bell here. Asking first spares the database a write.
-        rung = bell.acquire(timeout=_POLL_SECONDS)
-        while (rung or _any_wait(runner.database)) and not runner.stopping.is_set():
+        # Other processes' jobs wake nobody here. Asking first spares the database a write.
+        woken = wakeups.acquire(timeout=_POLL_SECONDS)
+        while (woken or _any_wait(runner.database)) and not runner.stopping.is_set():
             if not (runner.work() and parent.is_alive()):
                 break
-            rung = bell.acquire(block=False)
+            woken = wakeups.acquire(block=False)
 
 
 def _any_wait(database: Database) -> bool:

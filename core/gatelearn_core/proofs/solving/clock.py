@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 Poll = Callable[[], None]
@@ -12,11 +13,11 @@ Poll = Callable[[], None]
 Answer = TypeVar("Answer")
 
 _ASK_EVERY = 0.05
-_SHORTEST_TURN = 0.25
+_SHORTEST_SHARE = 0.25
 
 
 class OutOfTime(Exception):
-    """A turn, or the whole time limit, is over."""
+    """An output's share, or the whole time limit, is over."""
 
 
 class Interrupted(Exception):
@@ -28,12 +29,27 @@ class Clock:
 
     def __init__(self, seconds: float, interrupt: Callable[[], bool] | None) -> None:
         self._next_question = time.monotonic()
-        self._end = self._next_question + seconds
-        self._interrupt = interrupt
+        self._start = self._next_question
+        self._seconds, self._interrupt = seconds, interrupt
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._start
 
     @property
     def left(self) -> float:
-        return self._end - time.monotonic()
+        return self._seconds - self.elapsed
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """The time within the block does not count."""
+        since = time.monotonic()
+        yield
+        self._start += time.monotonic() - since
+
+    def wind_on(self, left: float) -> None:
+        """Leave at most so many seconds, since others have used the rest."""
+        self._start -= max(0.0, self.left - max(left, 0.0))
 
     def heed(self) -> None:
         """Raise if the caller has interrupted."""
@@ -44,29 +60,29 @@ class Clock:
 
     def allow(self, seconds: float) -> Poll:
         """A poll for work that may take this long from now."""
-        end = time.monotonic() + seconds
+        end = self.elapsed + seconds
 
         def poll() -> None:
             self.heed()
-            if time.monotonic() >= end:
+            if self.elapsed >= end:
                 raise OutOfTime
 
         return poll
 
-    def take_turns(
+    def round_robin(
         self, outputs: Sequence[int], work: Callable[[int, Poll], Answer]
     ) -> Iterator[tuple[int, Answer]]:
         """Work on each output for an even share of the time left, until all are done or it ends.
 
-        An output that overruns its turn starts afresh after the others, with at least twice the
-        time. Starting afresh keeps its answer independent of where the turn ended.
+        An output that overruns its share starts afresh after the others, with at least twice the
+        time. Starting afresh keeps its answer independent of where the share ended.
         """
-        waiting = dict.fromkeys(outputs, _SHORTEST_TURN)
+        waiting = dict.fromkeys(outputs, _SHORTEST_SHARE)
         while waiting:
-            for place, (output, least) in enumerate(turns := list(waiting.items())):
+            for place, (output, least) in enumerate(this_round := list(waiting.items())):
                 if (left := self.left) <= 0:
                     return
-                seconds = min(left, max(least, left / (len(turns) - place)))
+                seconds = min(left, max(least, left / (len(this_round) - place)))
                 try:
                     answer = work(output, self.allow(seconds))
                 except OutOfTime:

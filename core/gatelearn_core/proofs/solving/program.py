@@ -31,7 +31,7 @@ class Program:
         """Each solution that an integer solve has improved to, also if it was stopped."""
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         self._thread = ThreadPoolExecutor(1, "gatelearn-highs")
-        self._stop = threading.Event()
+        self._stop, self._polling = threading.Event(), threading.Lock()
         self._set(output_flag=False, threads=1)
         count = len(costs)
         columns = np.arange(count, dtype=np.int32)
@@ -40,7 +40,7 @@ class Program:
         if integer:
             self._highs.changeColsIntegrality(count, columns, np.ones(count, np.uint8))
             self._set(mip_rel_gap=0.0, mip_heuristic_run_feasibility_jump=False)
-            self._highs.cbMipInterrupt.subscribe(_stop_if_asked, self._stop)
+            self._highs.cbMipInterrupt.subscribe(_heed, (self._stop, self._polling))
             self._highs.cbMipImprovingSolution.subscribe(_keep_solution, self.incumbents)
         else:
             self._set(presolve="off", solver="simplex")
@@ -68,10 +68,11 @@ class Program:
         self._set(simplex_iteration_limit=_STEPS_PER_LINE * (highs.getNumRow() + highs.getNumCol()))
         # This callback takes the GIL at every simplex step, which would slow small programs.
         if highs.getNumNz() > _WORTH_STOPPING and not highs.cbSimplexInterrupt.callbacks:
-            highs.cbSimplexInterrupt.subscribe(_stop_if_asked, self._stop)
+            highs.cbSimplexInterrupt.subscribe(_heed, (self._stop, self._polling))
         solving = self._thread.submit(highs.run)
         while not wait([solving], _POLL_EVERY).done:
-            poll()
+            with self._polling:
+                poll()
         solving.result()
         status: Status = highs.getModelStatus()
         return status
@@ -86,9 +87,11 @@ class Program:
             self._highs.setOptionValue(name, value)
 
 
-def _stop_if_asked(event: Any) -> None:
-    if event.user_data.is_set():
-        event.interrupt()
+def _heed(event: Any) -> None:
+    stop, polling = event.user_data
+    with polling:  # a poll that pauses the analysis pauses the solver too
+        if stop.is_set():
+            event.interrupt()
 
 
 def _keep_solution(event: Any) -> None:

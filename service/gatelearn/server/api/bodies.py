@@ -14,7 +14,7 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from gatelearn.client.remote import ENCODED
+from gatelearn.protocol import ENCODED
 from gatelearn.server.body_limits import MULTIPART, body_limits, media_type
 from gatelearn_core.errors import InputError, LimitError, PluginError
 from gatelearn_core.plugins import registry

@@ -9,15 +9,15 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BeforeValidator
 
-from gatelearn.client import MOST_JOBS_IN_A_PAGE
-from gatelearn.client.remote import MOST_WAIT_SECONDS
 from gatelearn.plugin_list import plugin_list
+from gatelearn.protocol import MOST_JOBS_IN_A_PAGE, MOST_WAIT_SECONDS
 from gatelearn.server.api import answers, submissions
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import body_of
 from gatelearn.server.service import JobId, Service, TheService
 from gatelearn_core.errors import Unavailable
-from gatelearn_core.jobs import JobInfo, Kind, State, check_key
+from gatelearn_core.jobs import JobInfo, State, check_key
+from gatelearn_core.kinds.contract import Kind
 from gatelearn_core.training.settings import LARGEST_INTEGER
 
 router = APIRouter(prefix="/v1", tags=["Jobs"], responses=FAILURES)
@@ -35,26 +35,10 @@ Before = Annotated[
 ]
 
 
-_CREATES: dict[str, Any] = {"status_code": 201, "response_model": JobInfo}
+CREATES: dict[str, Any] = {"status_code": 201, "response_model": JobInfo}
 
 
-@router.post(
-    "/jobs", openapi_extra=submissions.description(submissions.TrainingRequest), **_CREATES
-)
-async def submit(request: Request, service: TheService, wait: Wait = 0) -> Json:
-    """Submit a training job."""
-    return await _submitted(request, service, "training", wait)
-
-
-@router.post(
-    "/analyses", openapi_extra=submissions.description(submissions.AnalysisRequest), **_CREATES
-)
-async def analyze(request: Request, service: TheService, wait: Wait = 0) -> Json:
-    """Submit a job that proves, for each output, whether one neuron can compute it."""
-    return await _submitted(request, service, "analysis", wait)
-
-
-async def _submitted(request: Request, service: Service, kind: Kind, wait: float) -> Json:
+async def submitted(request: Request, service: Service, kind: Kind[Any], wait: float) -> Json:
     async with body_of(request) as body:
         job = await run_in_threadpool(submissions.submit, service.backend, kind, body)
     if wait:

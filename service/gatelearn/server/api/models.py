@@ -10,15 +10,13 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from gatelearn import proofs
-from gatelearn.client.job import Job
 from gatelearn.server.api import answers
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import Body, body_of, described, reader_options
 from gatelearn.server.api.submissions import Cell
 from gatelearn.server.service import JobId, Service, TheService
-from gatelearn_core.errors import Conflict, InputError
-from gatelearn_core.jobs import Kind, State
+from gatelearn_core.errors import InputError
+from gatelearn_core.jobs import State
 from gatelearn_core.models.model import Model
 from gatelearn_core.validation import validated
 from gatelearn_core.wording import brief, suggestion
@@ -75,30 +73,16 @@ async def score(
         return Json({"accuracy": await run_in_threadpool(work, body)})
 
 
-@router.get("/accuracy", response_model=answers.Accuracy)
-def accuracy(service: TheService, job_id: JobId) -> Json:
-    """The model's accuracy on the rows that it was trained on, and on those held out."""
-    job = _of_kind("training", service.job(job_id))
-    return Json({"accuracy": job.accuracy(), "holdout_accuracy": job.holdout_accuracy()})
-
-
 @router.get("/verilog", response_class=PlainTextResponse)
 def verilog(
     service: TheService,
     job_id: JobId,
     module: Annotated[str, Query(description="The module's name.")] = "gate",
     testbench: Annotated[bool, Query(description="Give the testbench instead.")] = False,
-) -> str:
-    """An analysis's threshold gates as Verilog."""
-    job = _of_kind("analysis", service.job(job_id))
-    write = proofs.testbench if testbench else proofs.verilog
-    return write(job.dataset, job.verdicts, module=module)
-
-
-def _of_kind(kind: Kind, job: Job) -> Job:
-    if job.kind != kind:
-        raise Conflict(f"job {job.id} is of the kind {job.kind}; this needs a job of {kind}")
-    return job
+) -> bytes:
+    """The job's threshold gates as Verilog."""
+    chunks = service.job(job_id).export("testbench" if testbench else "verilog", module=module)
+    return b"".join(chunks)
 
 
 def _rows(body: Body) -> tuple[Any, dict[str, Any]]:

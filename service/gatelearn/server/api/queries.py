@@ -1,11 +1,15 @@
-"""Refuses query parameters that a route does not have."""
+"""Query parameters: one that many routes share, and the refusal of those that a route lacks."""
 
 from __future__ import annotations
 
-from fastapi import Request
+from typing import Annotated
+
+from fastapi import Query, Request
 
 from gatelearn_core.errors import InputError
 from gatelearn_core.wording import brief, suggestion
+
+Position = Annotated[int, Query(ge=0, le=2**62, description="Counts from 0.")]
 
 
 async def refuse_unknown(request: Request) -> None:

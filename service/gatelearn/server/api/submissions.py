@@ -8,20 +8,19 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gatelearn.client import Client
 from gatelearn.client.direct import Direct
-from gatelearn.client.remote import ENCODED
+from gatelearn.protocol import ENCODED
 from gatelearn.server.api.answers import Label
 from gatelearn.server.api.bodies import Body, described, reader_options
 from gatelearn_core.data import dataset_bytes
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.schema import Missing
 from gatelearn_core.errors import InputError, UnknownPlugin
-from gatelearn_core.jobs import MOST_KEY_LENGTH, JobInfo, Kind, job_number
+from gatelearn_core.jobs import MOST_KEY_LENGTH, JobInfo, job_number
+from gatelearn_core.kinds.contract import Kind
 from gatelearn_core.plugins import registry
 from gatelearn_core.plugins.datasets import from_reference, is_reference
-from gatelearn_core.proofs.options import AnalysisOptions
 from gatelearn_core.reading.files import CODING_OPTIONS
 from gatelearn_core.reading.loading import load_upload
-from gatelearn_core.training.settings import Settings
 from gatelearn_core.validation import validated
 from gatelearn_core.wording import brief, suggestion
 
@@ -53,7 +52,7 @@ class _Origin(BaseModel):
     versions: dict[str, str] = {}
 
 
-class _Submission(BaseModel):
+class Submission(BaseModel):
     dataset: str | InlineDataset | None = Field(
         None, description="A plugin reference such as majority:5, or rows.", examples=["and"]
     )
@@ -64,14 +63,6 @@ class _Submission(BaseModel):
         max_length=MOST_KEY_LENGTH,
         description="Submitting again with the same key returns the first job.",
     )
-
-
-class TrainingRequest(Settings, _Submission):
-    """A dataset and the settings to train with."""
-
-
-class AnalysisRequest(AnalysisOptions, _Submission):
-    """A dataset and the options of its analysis."""
 
 
 def description(model: type[BaseModel]) -> dict[str, Any]:
@@ -86,13 +77,9 @@ def description(model: type[BaseModel]) -> dict[str, Any]:
     return extra
 
 
-def submit(backend: Direct, kind: Kind, body: Body) -> JobInfo:
-    client, dataset = Client(backend), _dataset(backend, body)
-    key = body.values.pop("key", None)
-    if "self" in body.values:  # the one name that cannot be passed on as a keyword
-        raise InputError("unknown setting 'self'; leave it out", field="self")
-    store = client.submit if kind == "training" else client.analyze
-    return store(dataset, key=key, **body.values).last_seen
+def submit(backend: Direct, kind: Kind[Any], body: Body) -> JobInfo:
+    dataset, key = _dataset(backend, body), body.values.pop("key", None)
+    return Client(backend).store(kind.request(dataset, body.values), key).last_seen
 
 
 def _dataset(backend: Direct, body: Body) -> Dataset:
@@ -110,7 +97,7 @@ def _dataset(backend: Direct, body: Body) -> Dataset:
         if file := body.file():
             return load_upload(file.name, file.data, **_load_options(body))
         if job is not None:
-            return backend.source(job_number(job)).dataset()
+            return backend.source(backend.info(job_number(job))).dataset()
         return _inline(given) if isinstance(given, dict) else _referred_to(given)
     except InputError as error:
         error.field = error.field or ("file" if body.upload else "dataset")

@@ -10,7 +10,9 @@ import jinja2
 from starlette.responses import HTMLResponse
 
 from gatelearn.server.dashboard.assets import address_of
+from gatelearn.server.dashboard.contract import ROWS_IN_A_LIST
 from gatelearn_core.jobs import JobInfo
+from gatelearn_core.kinds import KINDS
 from gatelearn_core.wording import counted, percent
 
 
@@ -44,7 +46,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["asset"] = address_of
+_TEMPLATES.globals.update(asset=address_of, kinds_by_name=KINDS, page_size=ROWS_IN_A_LIST)
 _TEMPLATES.filters.update(
     percent=percent, ago=_ago, took=_took, counted=counted, grouped="{:,}".format
 )

@@ -23,6 +23,7 @@ from gatelearn_core.training.runs import Outcome, RunRow
 from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.verdicts import quick_verdicts
 from gatelearn_store.results import excerpts
+from gatelearn_store.results.training import StoredRuns
 
 MOST_ROWS = 32
 MOST_COLUMNS = 8
@@ -72,15 +73,18 @@ def rows_of(dataset: Dataset, output: int, entries: Iterable[tuple[Any, ...]]) -
 
 
 def small_dataset(backend: Direct, job_id: int) -> Dataset | None:
-    is_small = excerpts.dataset_size(backend.database, job_id) <= _MOST_DATASET_BYTES
-    return backend.source(job_id).dataset() if is_small else None
+    return StoredRuns(backend.database, job_id).dataset() if _is_small(backend, job_id) else None
+
+
+def _is_small(backend: Direct, job_id: int) -> bool:
+    return excerpts.dataset_size(backend.database, job_id) <= _MOST_DATASET_BYTES
 
 
 class Report(Excerpt):
     """A training job, as far as a page reads it."""
 
     def __init__(self, backend: Direct, job: JobInfo) -> None:
-        super().__init__(backend.source(job.id))
+        super().__init__(StoredRuns(backend.database, job.id))
         self._backend, self._job = backend, job
 
     @cached_property
@@ -138,13 +142,15 @@ def _final_report(backend: Direct, job_id: int, _ended_at: object) -> Report:
     return Report(backend, backend.info(job_id))
 
 
-def quick_verdict(backend: Direct, job_id: int, output: int) -> Verdict:
-    """A verdict on the rows that a training job trains on, under a short time limit."""
+def quick_verdict(backend: Direct, job_id: int, output: int) -> Verdict | None:
+    """A verdict on the rows that a training job trains on, if they are few enough for a page."""
+    if not _is_small(backend, job_id):
+        return None
     with _solving:
         return _verdict(backend, job_id, output)
 
 
 @lru_cache(maxsize=256)
 def _verdict(backend: Direct, job_id: int, output: int) -> Verdict:
-    source = backend.source(job_id)
+    source = StoredRuns(backend.database, job_id)
     return quick_verdicts(source.dataset(), Settings(**source.settings()), [output])[0]

@@ -48,9 +48,9 @@ def test_an_output_that_overran_its_turn_gets_the_time_left_over(monkeypatch):
             now += 1
             poll()
 
-    finished = clock.Clock(180, None).take_turns([3, 0, 1, 2], work)
+    finished = clock.Clock(180, None).round_robin([3, 0, 1, 2], work)
     assert [output for output, _ in finished] == [1, 2]
-    finished = clock.Clock(120, None).take_turns([0, 1, 2], work)
+    finished = clock.Clock(120, None).round_robin([0, 1, 2], work)
     assert [output for output, _ in finished] == [1, 2, 0]
 
 

@@ -18,15 +18,17 @@ from gatelearn.cli.options import (
     reader_options,
     with_options,
 )
-from gatelearn.cli.report import info_as_json, raise_unless_well, report
-from gatelearn.cli.training_report import report_trace
+from gatelearn.cli.report import Reporter, info_as_json, raise_unless_well, report
+from gatelearn.cli.training_report import report_trace, report_training, training_as_json
 from gatelearn.cli.waiting import wait_for
+from gatelearn_core.kinds import TRAINING
 from gatelearn_core.reading.loading import load
-from gatelearn_core.training.admission import admit
 from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.trace import check_traceable
 from gatelearn_core.training.trace import trace as trace_steps
 from gatelearn_workers.addresses import Addresses
+
+REPORTER = Reporter(report_training, training_as_json)
 
 _with_job_options = with_options(
     settings=Settings, table=TableOptions, file=FileOptions, service=Addresses
@@ -46,18 +48,24 @@ def train(
 ) -> None:
     """Activation, learning rate and seed take lists, which make a sweep:
     --seed 0..999 --learning-rate 0.01,0.1"""
-    loaded = load(dataset, **table, **reader_options(file))
-    admitted = admit(loaded, settings)  # before a database is so much as created
+    # Everything is checked before a database is so much as created.
+    request = TRAINING.request(load(dataset, **table, **reader_options(file)), settings)
+    admitted = request.dataset, request.options
     if trace:
         check_traceable(*admitted)
     with connected(service) as client:
-        job = client.submit(loaded, key=key, **settings)
+        job = client.store(request, key)
         wait_for(job)
         raise_unless_well(job)
         steps = trace_steps(*admitted) if trace else []
-        report(job, as_json, **({"trace": [step._asdict() for step in steps]} if trace else {}))
+        report(
+            job,
+            REPORTER,
+            as_json,
+            **({"trace": [step._asdict() for step in steps]} if trace else {}),
+        )
         if trace and not as_json:
-            report_trace(steps, admitted[0], job.runs[0].epochs)
+            report_trace(steps, request.dataset, job.runs[0].epochs)
 
 
 @_with_job_options
@@ -71,10 +79,9 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """A worker does the job, or `gatelearn show JOB --wait` where there is no broker or server."""
-    loaded = load(dataset, **table, **reader_options(file))
-    admit(loaded, settings)
+    request = TRAINING.request(load(dataset, **table, **reader_options(file)), settings)
     with connected(service, work_here=False) as client:
-        info = client.submit(loaded, key=key, **settings).info()
+        info = client.store(request, key).info()
         if as_json:
             screen.print_json(info_as_json(info))
             return

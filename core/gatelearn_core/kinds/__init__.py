@@ -1,0 +1,10 @@
+"""The kinds of job."""
+
+from typing import Any
+
+from gatelearn_core.kinds.analysis import ANALYSIS as ANALYSIS
+from gatelearn_core.kinds.contract import Kind
+from gatelearn_core.kinds.training import TRAINING as TRAINING
+
+_ALL: list[Kind[Any]] = [TRAINING, ANALYSIS]
+KINDS = {kind.name: kind for kind in _ALL}

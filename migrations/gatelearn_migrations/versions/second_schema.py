@@ -1,0 +1,82 @@
+"""Batches that only their kind can read, and jobs that know their workers' versions."""
+
+import json
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "2"
+down_revision = "1"
+
+# The defaults of version 0.1.0. Any other value was the user's choice.
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "training": {"activation": ["step"], "epochs": 1000, "seed": [0], "learn_bias": True}
+    | {"holdout": 0, "holdout_seed": 0, "keep": "best"},
+    "analysis": {"minimize": False, "time_limit": 60, "noise": 0.05, "trials": 1000, "seed": 0},
+}
+
+_jobs = sa.table(
+    "jobs",
+    *map(sa.column, ["id", "kind", "state", "key", "settings", "runs_done"]),
+    *(sa.column(name, sa.JSON) for name in ["versions", "worker_versions", "chosen"]),
+)
+
+
+def upgrade() -> None:
+    _change_jobs()
+    _change_batches()
+    op.execute("DELETE FROM workers")  # each checks in again
+    op.add_column("workers", sa.Column("versions", sa.JSON, nullable=False, server_default="{}"))
+
+
+def _change_jobs() -> None:
+    op.drop_index("jobs_by_turn", "jobs")
+    op.execute("ALTER TABLE jobs RENAME COLUMN turn TO queued_at")
+    op.execute("ALTER TABLE jobs RENAME COLUMN epochs_stored TO spent")
+    is_set = sa.text("queued_at IS NOT NULL")
+    op.create_index(
+        "jobs_by_queued_at", "jobs", ["queued_at"], postgresql_where=is_set, sqlite_where=is_set
+    )
+    op.add_column("jobs", sa.Column("chosen", sa.JSON))
+    op.add_column("jobs", sa.Column("worker_versions", sa.JSON))
+    _fill("chosen", _jobs.c.key.is_not(None), _chosen)
+    _fill("worker_versions", (_jobs.c.state != "done") & (_jobs.c.runs_done > 0), _latest_versions)
+
+
+def _fill(column: str, condition: Any, value_of: Any) -> None:
+    connection, last = op.get_bind(), 0
+    page = sa.select(_jobs).where(condition).order_by(_jobs.c.id).limit(5000)
+    update = _jobs.update().where(_jobs.c.id == sa.bindparam("job"))
+    while jobs := connection.execute(page.where(_jobs.c.id > last)).all():
+        connection.execute(update, [{"job": job.id, column: value_of(job)} for job in jobs])
+        last = jobs[-1].id
+
+
+def _chosen(job: Any) -> list[str]:
+    defaults = _DEFAULTS[job.kind]
+    return [name for name, value in json.loads(job.settings).items() if value != defaults.get(name)]
+
+
+def _latest_versions(job: Any) -> dict[str, str]:
+    return {package: numbers.split(", ")[-1] for package, numbers in job.versions.items()}
+
+
+def _change_batches() -> None:
+    op.add_column("batches", sa.Column("part", sa.JSON))
+    op.add_column("batches", sa.Column("slices", sa.Integer))
+    as_json = "json_object" if op.get_bind().dialect.name == "sqlite" else "json_build_object"
+    outputs = "'first', first, 'size', size"
+    op.execute(
+        f"UPDATE batches SET slices = 0, part = {as_json}('activation', activation, {outputs})"
+    )
+    # An analysis's checkpoint held only the length of its next slice.
+    op.execute(
+        f"UPDATE batches SET checkpoint = NULL, part = {as_json}({outputs}) "
+        "WHERE job_id IN (SELECT id FROM jobs WHERE kind = 'analysis')"
+    )
+    with op.batch_alter_table("batches") as batches:
+        for name in ("activation", "first", "size"):
+            batches.drop_column(name)
+        for name in ("part", "slices"):
+            batches.alter_column(name, nullable=False)

@@ -1,0 +1,104 @@
+"""`gatelearn analyze`, and verdicts for people."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gatelearn.cli import screen
+from gatelearn.cli.models import Module, export_to
+from gatelearn.cli.options import (
+    AsJson,
+    DatasetArgument,
+    FileOptions,
+    Given,
+    Key,
+    TableOptions,
+    connected,
+    reader_options,
+    with_options,
+)
+from gatelearn.cli.report import Reporter, raise_unless_well, report
+from gatelearn.cli.waiting import wait_for
+from gatelearn.client.job import Job
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.errors import InputError
+from gatelearn_core.kinds import ANALYSIS
+from gatelearn_core.proofs.explanation import explain, rule
+from gatelearn_core.proofs.options import AnalysisOptions
+from gatelearn_core.proofs.verdict import Verdict
+from gatelearn_core.reading.loading import load
+from gatelearn_workers.addresses import Addresses
+
+_MOST_EXPLAINED = 4
+_MOST_LISTED = 64
+_WORDS = {True: "separable", False: "not separable", None: "undecided"}
+
+
+@with_options(options=AnalysisOptions, table=TableOptions, file=FileOptions, service=Addresses)
+def analyze(
+    dataset: DatasetArgument,
+    options: Given,
+    table: Given,
+    file: Given,
+    service: Given,
+    verilog: Annotated[Path | None, typer.Option(help="Write the gates as Verilog.")] = None,
+    testbench: Annotated[Path | None, typer.Option(help="Write a self-checking testbench.")] = None,
+    model: Annotated[Path | None, typer.Option(help="Write the weights as a model file.")] = None,
+    module: Module = "gate",
+    key: Key = None,
+    as_json: AsJson = False,
+) -> None:
+    files = [path.resolve() for path in (verilog, testbench, model) if path and str(path) != "-"]
+    if len(set(files)) < len(files):
+        raise InputError("two exports would go to one file; give each its own")
+    request = ANALYSIS.request(load(dataset, **table, **reader_options(file)), options)
+    with connected(service) as client:
+        job = client.store(request, key)
+        wait_for(job)
+        raise_unless_well(job)
+        report(job, REPORTER, as_json)
+        for what, path in (("verilog", verilog), ("testbench", testbench), ("model", model)):
+            if path:
+                export_to(path, job, what, module)
+
+
+def _report(job: Job) -> None:
+    verdicts, dataset = job.verdicts, job.dataset
+    if len(verdicts) <= _MOST_EXPLAINED:
+        for verdict in verdicts:
+            screen.say("\n", explain(verdict, dataset))
+        return
+    screen.say()
+    header = ["output", "verdict", "yield", "proof"]
+    screen.table(header, (_row(each, dataset) for each in verdicts[:_MOST_LISTED]), text=header)
+    counts = Counter(verdict.separable for verdict in verdicts)
+    tally = ", ".join(f"{counts[kind]:,} {word}" for kind, word in _WORDS.items() if counts[kind])
+    screen.say(f"\n{len(verdicts):,} outputs: {tally}. --json gives every proof in full.")
+
+
+def _row(verdict: Verdict, dataset: Dataset) -> list[object]:
+    proof = ""
+    if verdict.weights is not None:
+        proof = (
+            f"{rule(dataset.features, verdict.weights)} >= {rule([], [], verdict.threshold or 0)}"
+        )
+        proof += " (minimal)" if verdict.minimal else ""
+    elif verdict.witness:
+        rows = list(verdict.witness)
+        if dataset.is_binary and len(dataset.features) <= 32:  # a designer knows a row by its bits
+            shown = ["".join(str(int(bit)) for bit in dataset.inputs[row]) for row in rows[:6]]
+        else:
+            shown = [str(row) for row in rows[:6]]
+        proof = f"rows {', '.join(shown)}{'...' if rows[6:] else ''} conflict"
+    return [verdict.output, _WORDS[verdict.separable], screen.share(verdict.noise_yield), proof]
+
+
+def _as_json(job: Job) -> dict[str, Any]:
+    return {"verdicts": [verdict.to_json() for verdict in job.verdicts]}
+
+
+REPORTER = Reporter(_report, _as_json)

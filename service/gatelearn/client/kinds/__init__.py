@@ -1,0 +1,12 @@
+"""Each kind of job as a client sees it."""
+
+from gatelearn.client.backend import Backend
+from gatelearn.client.job import Job
+from gatelearn.client.kinds import analysis, training
+from gatelearn_core.jobs import JobInfo
+
+KINDS = {"training": training.TRAINING, "analysis": analysis.ANALYSIS}
+
+
+def job_of(backend: Backend, info: JobInfo) -> Job:
+    return KINDS[info.kind].job(backend, info)
