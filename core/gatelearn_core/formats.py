@@ -23,6 +23,6 @@ class Format(NamedTuple):
             )
 
 
-DATASET = Format("the dataset", 1)
+DATASET = Format("the dataset", 2)
 CHECKPOINT = Format("the checkpoint", 1)
 MODEL = Format("the model", 1)

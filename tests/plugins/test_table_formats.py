@@ -70,7 +70,7 @@ def test_numbers_survive_each_format_and_it_is_known_by_content(kind, rows):
 def test_text_survives_each_format(kind, words):
     column = sorted(words) * 3
     frame = pl.DataFrame({"n": range(len(column)), "word": column, "y": column})
-    dataset = load_upload(f"t.{kind}", WRITERS[kind](frame))
+    dataset = load_upload(f"t.{kind}", WRITERS[kind](frame), keep_columns="n")
     assert set(dataset.labels.values) == set(dataset.schema.layout.columns[1].categories) == words
 
 
@@ -125,7 +125,7 @@ def test_the_index_of_a_pandas_frame_is_not_taken_for_its_label():
     for data in (frame.to_parquet(), frame.to_csv().encode(), saved(frame.to_excel)):
         dataset = load_upload("frame", data)
         assert (dataset.features, dataset.outputs) == (["a"], ["y"])
-    named = load_upload("frame", frame.rename_axis("id").to_parquet())
+    named = load_upload("frame", frame.rename_axis("id").to_parquet(), keep_columns="id")
     assert (named.features, named.outputs) == (["id", "a"], ["y"])
 
 

@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from gatelearn_core.data import cells
+from gatelearn_core.data.identifiers import all_differ, identifiers_among
 from gatelearn_core.data.inputs import Inputs, as_inputs, check_one_each, column_means
 from gatelearn_core.data.labels import (
     Bits,
@@ -22,12 +23,14 @@ from gatelearn_core.data.labels import (
     distinct_labels,
     sort_key,
 )
+from gatelearn_core.data.origins import Origins
 from gatelearn_core.data.schema import Column, Layout, Missing, Schema
 from gatelearn_core.data.table import Table, series_of
 from gatelearn_core.errors import InputError
 from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.wording import brief, counted, listing
 
+UNKNOWN_WORD = "\0"  # no category can be spelt so
 _MISSING_REMEDY = 'fill it in, or set missing="drop" or missing="mean"'
 
 
@@ -40,6 +43,7 @@ class Coded(NamedTuple):
     cares: Bits | None
     filled: Bits | None
     notes: tuple[str, ...]
+    origins: Origins | None
 
 
 def code_table(
@@ -51,6 +55,7 @@ def code_table(
     missing: Missing | None = None,
     categorical: Any = (),
     ignore_case: bool | None = None,
+    keep_columns: Any = (),
 ) -> Coded:
     """The dataset in a table that holds its own labels. See `load` for the options."""
     if table.first_index is not None and (target is not None or ignore != ()):
@@ -70,6 +75,9 @@ def code_table(
         )
     label = used[-1] if label is None else label
     used.remove(label)
+    wanted = _positions(table, keep_columns, "keep_columns")
+    notes += _remove_identifiers(table, used, wanted | as_text)
+    as_text |= {at for at in wanted & set(used) if not cells.holds_numbers(table.columns[at])}
     answers = label_cells(table, label, ignore_case, as_text=label in as_text)
     rows = _Rows.read(table, used, {label: answers}, missing, as_text, ignore_case)
     what = f"the labels in {table.column(label)}"
@@ -83,6 +91,7 @@ def code_rows(
     features: Sequence[str] | None,
     positive: Label | None,
     missing: Missing | None,
+    keep_columns: Any,
 ) -> tuple[Coded, Bits]:
     """The dataset of a table whose labels come beside it, and which of its rows were kept."""
     table = Table.of(inputs)
@@ -99,7 +108,11 @@ def code_rows(
         series = series_of(labels.ravel())
         answers[-1] = cells.texts_in(Table([series]), 0)
     used, notes = _used_columns(table, set(), None)
-    rows = _Rows.read(table, used, answers, missing, set(), None)
+    wanted = _positions(table, keep_columns, "keep_columns")
+    if table.header and features is None:
+        notes += _remove_identifiers(table, used, wanted)
+    as_text = {at for at in wanted if not cells.holds_numbers(table.columns[at])}
+    rows = _Rows.read(table, used, answers, missing, as_text, None)
     return rows.coded(*code_labels(labels[rows.kept], positive), None, notes), rows.kept
 
 
@@ -145,7 +158,7 @@ def inputs_of(columns: Sequence[Column], values: Sequence[pl.Series]) -> Inputs:
     features = []
     for column, series in zip(columns, values, strict=True):
         if column.categories:
-            codes = series.cast(pl.Enum(column.categories)).to_physical()
+            codes = series.cast(pl.Enum([*column.categories, UNKNOWN_WORD])).to_physical()
             first = len(column.categories) - len(column.features)
             features += [
                 (codes == code).cast(kind) for code in range(first, len(column.categories))
@@ -186,6 +199,13 @@ def _used_columns(
         keys = [at if table.is_unnamed(at) else table.names[at] for at in sorted(ignored)]
         notes.append(f"ignored column{'s' * (len(keys) > 1)} {listing(keys)}")
     return used, notes
+
+
+def _remove_identifiers(table: Table, inputs: list[int], wanted: set[int]) -> list[str]:
+    found = [at for at in identifiers_among(table, inputs) if at not in wanted]
+    for position in found:
+        inputs.remove(position)
+    return [f"left out column {table.key(at)}, which only counts or names the rows" for at in found]
 
 
 @dataclass(frozen=True)
@@ -254,7 +274,8 @@ class _Rows:
             inputs.shape[1], targets.shape[1], labels, None, None, layout, self.missing, fill
         )
         remarks = (*table.notes, *notes, *self._notes(columns))
-        return Coded(schema.checked(), inputs, targets, None, filled, remarks)
+        origins = Origins.of(table.lines, self.kept)
+        return Coded(schema.checked(), inputs, targets, None, filled, remarks, origins)
 
     def _notes(self, columns: Sequence[Column]) -> Iterable[str]:
         if texts := sum(bool(column.categories) for column in columns):
@@ -285,7 +306,7 @@ def _categories(series: pl.Series) -> tuple[str, ...]:
 def _refuse_names(table: Table, position: int, words: pl.Series) -> None:
     """An input for each row would let a neuron learn the rows by heart."""
     distinct, key = words.n_unique(), table.key(position)
-    if distinct > max(20, 0.9 * (len(words) - words.null_count())):
+    if distinct > 20 and all_differ(words):
         raise InputError(
             f"{table.column(position)} has {distinct:,} different words in {len(words):,} rows, "
             f"so it names rows and does not describe them; set ignore={key} or categorical={key}"

@@ -35,6 +35,7 @@ from gatelearn_core.data.labels import (
     code_labels,
     one_class,
 )
+from gatelearn_core.data.origins import Origins
 from gatelearn_core.data.schema import Missing, Schema
 from gatelearn_core.errors import InputError
 from gatelearn_core.limits import check_arity, check_dataset_bytes
@@ -46,7 +47,8 @@ class Dataset:
 
     `inputs` is an array, a list of rows or a data frame; a fitting array is shared, not copied.
     `labels` is one column of any labels, or a column of bits for each output. Where `cares` is
-    false, an output's value in that row does not matter.
+    false, an output's value in that row does not matter. A data frame's columns that only count or
+    name its rows are left out, unless they are among `keep_columns`.
     """
 
     inputs: Inputs
@@ -55,6 +57,7 @@ class Dataset:
     name = "dataset"
     notes: tuple[str, ...] = ()  # what was left out or changed in reading
     filled: Bits | None = None  # rows by features: the cells that were missing
+    origins: Origins | None = None
     versions: Mapping[str, str] = {}  # of the plugin that made or read it
     has_dont_cares = False
 
@@ -68,6 +71,7 @@ class Dataset:
         outputs: Sequence[str] | None = None,
         positive: Label | None = None,
         missing: Missing | None = None,
+        keep_columns: str | int | Sequence[str | int] = (),
     ) -> None:
         if not (tabular := has_columns(inputs)):
             inputs = as_array(inputs, "inputs")
@@ -79,7 +83,9 @@ class Dataset:
         if tabular:
             from gatelearn_core.data.coding import code_rows  # polars is slow to import
 
-            coded, kept = code_rows(inputs, column, _names(features), positive, missing)
+            coded, kept = code_rows(
+                inputs, column, _names(features), positive, missing, keep_columns
+            )
             vars(self).update(vars(self.assembled(*coded)))
             self.schema = replace(self.schema, output_names=_names(outputs)).checked()
         else:
@@ -110,10 +116,11 @@ class Dataset:
         cares: Bits | None = None,
         filled: Bits | None = None,
         notes: tuple[str, ...] = (),
+        origins: Origins | None = None,
     ) -> Dataset:
         """A dataset of parts that are already coded and checked."""
         dataset = cls.__new__(cls)
-        dataset.schema, dataset.notes = schema, notes
+        dataset.schema, dataset.notes, dataset.origins = schema, notes, origins
         dataset.inputs, dataset.targets = read_only(inputs), read_only(targets)
         if filled is not None:
             dataset.filled = read_only(filled)
@@ -182,9 +189,19 @@ class Dataset:
             return self
         fill = column_means(self.inputs, ~self.filled & seen_rows[:, None])
         schema = replace(self.schema, fill=tuple(fill.tolist()))
-        inputs = np.where(self.filled, fill, self.inputs)
-        dataset = self.assembled(schema, inputs, self.targets, self.cares, self.filled, self.notes)
+        parts = np.where(self.filled, fill, self.inputs), self.targets, self.cares, self.filled
+        dataset = self.assembled(schema, *parts, self.notes, self.origins)
         return dataset.named(self.name, self.versions)
+
+    @property
+    def lines(self) -> NDArray[np.int64] | None:
+        """Each row's line in its file, from 1, or None if the rows did not come from lines."""
+        return self.origins.numbers if self.origins and self.origins.are_lines else None
+
+    def row_name(self, index: int) -> str:
+        """Where the user finds this row: "line 43" of a file, or "row 38" (from 0) of a table."""
+        number = self.origins.numbers[index] if self.origins else index
+        return f"{'row' if self.lines is None else 'line'} {number}"
 
     @property
     def labels(self) -> Labels:

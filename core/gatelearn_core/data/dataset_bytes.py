@@ -2,6 +2,8 @@
 
 A header, the schema as JSON, then the inputs, the targets and, where there are any, the cares and
 the filled cells. Arrays run row by row, little-endian, and those of 0 and 1 take a bit a cell.
+Format 2 ends with the origins of the rows. A dataset that format 1 can hold is still written in it,
+since its bytes are its hash.
 """
 
 from __future__ import annotations
@@ -15,6 +17,7 @@ from numpy.typing import NDArray
 
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.inputs import check_finite
+from gatelearn_core.data.origins import Origins
 from gatelearn_core.data.schema import Schema
 from gatelearn_core.errors import InputError
 from gatelearn_core.formats import DATASET
@@ -25,6 +28,7 @@ CHUNK_BYTES = 8_000_000
 _MAGIC = b"GLDS"
 # magic, version, bytes an input (0 for a bit), has cares, has filled cells, rows, schema bytes
 _HEADER = struct.Struct("<4sBB??QI")
+_ORIGINS = struct.Struct("<?Q")  # whether they are lines, and how many jumps follow
 _TYPES = {0: "u1", 1: "u1", 4: "<f4", 8: "<f8"}
 _BLOCK_BYTES = 2**20
 _BYTES_A_NAME = 64  # each feature and output gets one sooner or later
@@ -48,15 +52,21 @@ def _pieces(dataset: Dataset) -> Iterator[bytes]:
     itemsize = 0 if dataset.is_binary else dataset.inputs.itemsize
     cares, filled = dataset.cares if dataset.has_dont_cares else None, dataset.filled
     present = (cares is not None, filled is not None)
-    yield _HEADER.pack(
-        _MAGIC, DATASET.version, itemsize, *present, len(dataset.inputs), len(schema)
-    )
-    for start in range(0, len(schema), _BLOCK_BYTES):
-        yield schema[start : start + _BLOCK_BYTES]
+    version = DATASET.version if dataset.origins else 1
+    yield _HEADER.pack(_MAGIC, version, itemsize, *present, len(dataset.inputs), len(schema))
+    yield from _cut(schema)
     for array, size in ((dataset.inputs, itemsize), (dataset.targets, 0), (cares, 0), (filled, 0)):
         for block in _blocks(array, size) if array is not None else ():
             cells = block.astype(_TYPES[size], copy=False) if size else np.packbits(block != 0)
             yield cells.tobytes()
+    if version > 1:
+        jumps = dataset.origins.jumps() if dataset.origins else np.empty(0)
+        yield _ORIGINS.pack(dataset.lines is not None, len(jumps))
+        yield from _cut(jumps.astype("<i8").tobytes())
+
+
+def _cut(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + _BLOCK_BYTES] for start in range(0, len(data), _BLOCK_BYTES))
 
 
 def _blocks(array: NDArray[Any], itemsize: int) -> Iterator[NDArray[Any]]:
@@ -85,15 +95,28 @@ def decode(chunks: Iterable[bytes]) -> Dataset:
     targets = stream.array(by_outputs, 0).view(bool)
     cares = stream.array(by_outputs, 0).view(bool) if has_cares else None
     filled = stream.array(by_features, 0).view(bool) if has_filled else None
+    origins = _origins(stream, rows) if version > 1 else None
     if not stream.ended():
         raise _damaged("it goes on past its end")
     check_finite(inputs)
     if schema.labels.kind == "classes" and (np.count_nonzero(targets, axis=1) != 1).any():
         raise _damaged("a row is not of exactly one class")
-    dataset = Dataset.assembled(schema, inputs, targets, cares, filled)
+    dataset = Dataset.assembled(schema, inputs, targets, cares, filled, origins=origins)
     if not itemsize:
         dataset.is_binary = True
     return dataset
+
+
+def _origins(stream: _Stream, rows: int) -> Origins | None:
+    are_lines, count = _ORIGINS.unpack(stream.read(_ORIGINS.size))
+    if not count:
+        return None
+    check_dataset_bytes(8 * rows)
+    jumps = np.frombuffer(stream.read(16 * min(count, rows)), "<i8").reshape(-1, 2)
+    starts = jumps[:, 0]
+    if starts[0] or jumps.min() < 0 or (np.diff(starts, append=rows) < 1).any():
+        raise _damaged("its row numbers are wrong")
+    return Origins.from_jumps(jumps, rows, are_lines)
 
 
 def _damaged(cause: str) -> InputError:

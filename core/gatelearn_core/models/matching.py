@@ -8,10 +8,17 @@ import numpy as np
 import polars as pl
 
 from gatelearn_core.data import cells
-from gatelearn_core.data.coding import classes_of, complete_rows, inputs_of, label_cells
+from gatelearn_core.data.coding import (
+    UNKNOWN_WORD,
+    classes_of,
+    complete_rows,
+    inputs_of,
+    label_cells,
+)
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.inputs import Inputs
 from gatelearn_core.data.labels import positions_among
+from gatelearn_core.data.origins import Origins
 from gatelearn_core.data.schema import Column, Layout, Schema
 from gatelearn_core.data.table import Table
 from gatelearn_core.errors import InputError
@@ -20,16 +27,16 @@ from gatelearn_core.wording import counted, listing, suggestion
 _MISSING_REMEDY = 'fill it in, or train with missing="mean"'
 
 
-def inputs_for(schema: Schema, rows: Any) -> Inputs:
+def inputs_for(schema: Schema, rows: Any, lenient: bool) -> Inputs:
     """The inputs of a table, which may hold other columns too."""
     table, positions, _ = _matched(schema.table_layout, Table.of(rows), labelled=False)
-    values = _values(schema, table, positions)
+    values = _values(schema, table, positions, lenient)
     if schema.fill is None:
         cells.check_complete(table, values, _MISSING_REMEDY)
     return _filled(schema, list(values.values()))
 
 
-def labelled_for(schema: Schema, rows: Any, target: str | int | None) -> Dataset:
+def labelled_for(schema: Schema, rows: Any, target: str | int | None, lenient: bool) -> Dataset:
     """The inputs and targets of a table. Incomplete rows are dropped where training did so."""
     table, positions, label = _matched(schema.table_layout, Table.of(rows), labelled=True)
     if schema.labels.kind == "circuit":
@@ -40,7 +47,7 @@ def labelled_for(schema: Schema, rows: Any, target: str | int | None) -> Dataset
         if label is None or label in positions:
             raise InputError("it is not clear where the labels are; name their column with target")
         answers = {label: label_cells(table, label, ignore_case=False)}
-    values = _values(schema, table, positions)
+    values = _values(schema, table, positions, lenient)
     if schema.missing is None:
         cells.check_complete(table, values | answers, _MISSING_REMEDY)
     if not table.height:
@@ -50,10 +57,11 @@ def labelled_for(schema: Schema, rows: Any, target: str | int | None) -> Dataset
     targets = [
         schema.labels.targets_for(*classes_of(each.filter(kept))) for each in answers.values()
     ]
-    return Dataset.assembled(schema, inputs, np.hstack(targets))
+    origins = Origins.of(table.lines, kept)
+    return Dataset.assembled(schema, inputs, np.hstack(targets), origins=origins)
 
 
-def recoded_for(schema: Schema, dataset: Dataset) -> Inputs:
+def recoded_for(schema: Schema, dataset: Dataset, lenient: bool) -> Inputs:
     """The inputs of a dataset that was coded by itself, perhaps with other categories."""
     layout = dataset.schema.table_layout
     columns, start = [], 0
@@ -70,7 +78,8 @@ def recoded_for(schema: Schema, dataset: Dataset) -> Inputs:
     if layout.first_index is not None:
         columns.append(columns[0])  # stands where a sparse table has its label
     header = [column.name for column in layout.columns] if layout.named else None
-    return inputs_for(schema, Table(columns, header, typed=True, first_index=layout.first_index))
+    table = Table(columns, header, lines=dataset.lines, typed=True, first_index=layout.first_index)
+    return inputs_for(schema, table, lenient)
 
 
 def _matched(layout: Layout, table: Table, labelled: bool) -> tuple[Table, list[int], int | None]:
@@ -131,22 +140,30 @@ def _padded(layout: Layout, table: Table) -> Table:
     return Table([*columns[:count], label], lines=table.lines)
 
 
-def _values(schema: Schema, table: Table, positions: list[int]) -> dict[int, pl.Series]:
+def _values(
+    schema: Schema, table: Table, positions: list[int], lenient: bool
+) -> dict[int, pl.Series]:
     return {
-        at: _known_words(table, at, column) if column.categories else cells.numbers_in(table, at)
+        at: _known_words(table, at, column, lenient)
+        if column.categories
+        else cells.numbers_in(table, at)
         for column, at in zip(schema.table_layout.columns, positions, strict=True)
     }
 
 
-def _known_words(table: Table, position: int, column: Column) -> pl.Series:
+def _known_words(table: Table, position: int, column: Column, lenient: bool) -> pl.Series:
     text = cells.texts_in(table, position)
     words = text.drop_nulls().unique(maintain_order=True).to_list()
     changes = {}
     for word, found in zip(words, positions_among(column.categories, words), strict=True):
-        if found is None:
-            what = f"new to the model; {suggestion(word, column.categories)}"
+        if found is None and lenient:
+            changes[word] = UNKNOWN_WORD
+        elif found is None:
+            what = (
+                f'new to the model; {suggestion(word, column.categories)} (or set unknown="ignore")'
+            )
             raise cells.wrong_cell(table, position, text == word, what)
-        if word != column.categories[found]:
+        elif word != column.categories[found]:
             changes[word] = column.categories[found]
     return text.replace(changes) if changes else text
 

@@ -29,16 +29,17 @@ class RowReader:
         self, source: Any, target: str | int | None, reader_options: dict[str, Any]
     ) -> Dataset:
         """The rows with their labels, coded as the training data was."""
+        reader_options, lenient = _split(reader_options)
         with opened(source, reader_options, self.schema.table_layout) as content:
             if not isinstance(content, Dataset):
                 from gatelearn_core.models.matching import labelled_for
 
-                return labelled_for(self.schema, content, target)
+                return labelled_for(self.schema, content, target, lenient)
             if target is not None:
                 raise InputError("a dataset has its labels already; leave out target")
             targets, cares = self._targets_of(content)
-            inputs = self._inputs_of(content)
-            return Dataset.assembled(self.schema, inputs, targets, cares)
+            inputs = self._inputs_of(content, lenient)
+            return Dataset.assembled(self.schema, inputs, targets, cares, origins=content.origins)
 
     @cached_property
     def _takes_numbers(self) -> bool:
@@ -49,11 +50,15 @@ class RowReader:
         )
 
     def inputs(self, rows: Any, reader_options: dict[str, Any]) -> Inputs:
+        reader_options, lenient = _split(reader_options) if reader_options else ({}, False)
         if reader_options or isinstance(rows, str | os.PathLike | File):
             with opened(rows, reader_options, self.schema.table_layout) as content:
-                return self.inputs(content, {})
+                return self._inputs_in(content, lenient)
+        return self._inputs_in(rows, lenient)
+
+    def _inputs_in(self, rows: Any, lenient: bool) -> Inputs:
         if isinstance(rows, Dataset):
-            return self._inputs_of(rows)
+            return self._inputs_of(rows, lenient)
         width = self.schema.feature_count
         if self._takes_numbers and _is_array_of(rows, self.schema.features):
             rows = rows.to_numpy()
@@ -72,16 +77,16 @@ class RowReader:
                 return inputs if fill is None else np.where(np.isnan(inputs), fill, inputs)
         from gatelearn_core.models.matching import inputs_for  # polars is slow to import
 
-        return inputs_for(self.schema, rows)
+        return inputs_for(self.schema, rows, lenient)
 
-    def _inputs_of(self, dataset: Dataset) -> Inputs:
+    def _inputs_of(self, dataset: Dataset, lenient: bool) -> Inputs:
         ours, theirs = self.schema, dataset.schema
         if replace(theirs.table_layout, label=None) != replace(ours.table_layout, label=None):
             same_width = theirs.feature_count == ours.feature_count
             if theirs.layout or theirs.feature_names or not same_width:
                 from gatelearn_core.models.matching import recoded_for
 
-                return recoded_for(ours, dataset)
+                return recoded_for(ours, dataset, lenient)
         if dataset.filled is None or ours.fill is None:
             return dataset.inputs
         return np.where(dataset.filled, ours.fill, dataset.inputs)
@@ -108,6 +113,15 @@ class RowReader:
             f"the dataset has the outputs {brief(dataset.outputs)}, but the model has "
             f"{brief(list(ours.outputs))}; load it as the training data was loaded"
         )
+
+
+def _split(options: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    """The options for the file's reader, and whether words that training never saw may pass."""
+    others = dict(options)
+    unknown = others.pop("unknown", None)
+    if unknown not in (None, "error", "ignore"):
+        raise InputError(f'unknown is {brief(unknown)}; give "error" or "ignore"', field="unknown")
+    return others, unknown == "ignore"
 
 
 def _is_array_of(rows: Any, features: tuple[str, ...]) -> bool:

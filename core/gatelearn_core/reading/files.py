@@ -18,7 +18,15 @@ from gatelearn_core.validation import first_problem
 from gatelearn_core.wording import brief, suggestion
 
 # These say how a table becomes a dataset. Any other option of `load` is the reader's.
-CODING_OPTIONS = ("target", "ignore", "positive", "missing", "categorical", "ignore_case")
+CODING_OPTIONS = (
+    "target",
+    "ignore",
+    "positive",
+    "missing",
+    "categorical",
+    "ignore_case",
+    "keep_columns",
+)
 
 
 def read_file(name: str, file: File, options: Mapping[str, Any], expected: Layout | None) -> Any:

@@ -34,6 +34,7 @@ def load(
     missing: Missing | None = None,
     categorical: ColumnKey | Sequence[ColumnKey] = (),
     ignore_case: bool | None = None,
+    keep_columns: ColumnKey | Sequence[ColumnKey] = (),
     **reader_options: Any,
 ) -> Dataset:
     """A dataset from a plugin reference, a file, a data frame or a truth table's outputs.
@@ -41,9 +42,10 @@ def load(
     Columns go by name or by position from 0. `target` is the label column, the last by default;
     `ignore` leaves columns out; `categorical` one-hot codes columns that hold numbers. `positive`
     is the class that is true. `missing` is "drop" or "mean". `ignore_case` says whether "a" and
-    "A" are one value. `format` names the reader, and other options go to the reader.
+    "A" are one value. A column that only counts or names the rows is left out, unless it is among
+    `keep_columns`. `format` names the reader, and other options go to the reader.
     """
-    values = (target, ignore, positive, missing, categorical, ignore_case)
+    values = (target, ignore, positive, missing, categorical, ignore_case, keep_columns)
     options = _given(dict(zip(CODING_OPTIONS, values, strict=True)) | reader_options)
     if isinstance(source, Dataset):
         return _as_it_is(source, options, "a Dataset") if options else source

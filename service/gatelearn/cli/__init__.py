@@ -125,5 +125,5 @@ def _as_options(message: str) -> str:
         return f"--{name} " + re.sub(r'^"([\w-]+)"$', r"\1", value)
 
     names = "target|ignore|ignore_case|positive|missing|categorical|format|header|skip_rows"
-    names += "|decimal|separator|encoding|sheet|holdout"
+    names += "|decimal|separator|encoding|sheet|holdout|keep_columns|unknown"
     return re.sub(rf"""(?<![\w'])({names})=("[^"]*"|'[^']*'|[\w.]*\w)""", option, message)

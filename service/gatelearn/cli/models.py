@@ -44,13 +44,16 @@ def predict(
     ] = None,
     score: Annotated[bool, typer.Option("--score", help="Print the accuracy instead.")] = False,
     target: Annotated[str | None, typer.Option(help="For --score: the label column.")] = None,
+    unknown: Annotated[
+        Literal["error", "ignore"], typer.Option(help="What to do about a word new to the model.")
+    ] = "error",
     output: Output = None,
     as_json: AsJson = False,
 ) -> None:
     """Prints CSV, with a line for each row."""
     if bool(rows) == bool(row) or (score and row):
         raise InputError("give the rows once: as a file or reference or, without --score, by --row")
-    loaded, options = _model(model, service), reader_options(file)
+    loaded, options = _model(model, service), reader_options(file) | {"unknown": unknown}
     if score:
         accuracy = loaded.score(rows, target=target, **options)
         screen.print_json({"accuracy": accuracy}) if as_json else screen.say(

@@ -52,6 +52,7 @@ class TableOptions(BaseModel):
     categorical: list[str] = Field([], description="A column to one-hot code, even if numeric.")
     missing: str | None = Field(None, description="drop rows with missing cells, or fill the mean.")
     ignore_case: bool | None = Field(None, description="Whether a and A are one value.")
+    keep_columns: list[str] = Field([], description="A column to use, though it looks like an id.")
 
 
 def with_options(**groups: type[BaseModel]) -> Callable[[Command], Command]:

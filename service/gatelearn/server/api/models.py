@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -35,9 +35,12 @@ class Rows(BaseModel):
         description="Lists of values, or objects whose keys are the columns' names.",
         examples=[[[1, 1], [0, 1]]],
     )
+    unknown: Literal["error", "ignore"] = Field(
+        "error", description="What to do about a word that training never saw."
+    )
 
 
-_ROWS_OR_FILE = described("Rows", {"format": {"type": "string"}})
+_ROWS_OR_FILE = described("Rows", {name: {"type": "string"} for name in ("format", "unknown")})
 
 
 @router.get("/model", response_model=dict[str, Any])
@@ -104,8 +107,9 @@ def _of_kind(kind: Kind, job: Job) -> Job:
 def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
     """A file or a list, and never text, which a model would open as a path."""
     if not (file := body.file()):
-        return validated(Rows, body.values).rows, {}
-    options = body.take(reader_options())
+        given = validated(Rows, body.values)
+        return given.rows, {"unknown": given.unknown}
+    options = body.take(reader_options() | {"unknown"})
     for name in body.values:
         remedy = suggestion(name, reader_options())
         raise InputError(f"{brief(name)} is no option for reading a file; {remedy}", field=name)

@@ -1,0 +1,36 @@
+"""Where each row of a dataset stood in what the user gave."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatelearn_core.data.inputs import read_only
+
+
+class Origins(NamedTuple):
+    """For each row its line in a file, from 1, or else its position in a table, from 0."""
+
+    numbers: NDArray[np.int64]
+    are_lines: bool
+
+    @classmethod
+    def of(cls, lines: NDArray[Any] | None, kept: NDArray[np.bool_]) -> Origins | None:
+        """Those of the `kept` rows, or None where a row's position says it all."""
+        if lines is None:
+            return None if kept.all() else cls(read_only(np.flatnonzero(kept)), False)
+        numbers = np.asarray(lines, np.int64)
+        return cls(read_only(numbers if kept.all() else numbers[kept]), True)
+
+    def jumps(self) -> NDArray[np.int64]:
+        """The position and number of each row that does not follow on from the row before it."""
+        rows = np.append(0, np.flatnonzero(np.diff(self.numbers) != 1) + 1)
+        return np.column_stack([rows, self.numbers[rows]])
+
+    @classmethod
+    def from_jumps(cls, jumps: NDArray[np.int64], count: int, are_lines: bool) -> Origins:
+        rows, numbers = jumps.T
+        offsets = np.repeat(numbers - rows, np.diff(rows, append=count))
+        return cls(read_only(np.arange(count) + offsets), are_lines)
