@@ -138,7 +138,7 @@ def test_a_table_goes_from_file_to_model_to_predictions(run):
     assert json.loads(run("predict", 1, "--row", 1.2, "--json")) == {"predictions": ["=rose"]}
     assert run("predict", 1, "in.csv", "--score") == "accuracy 1\n"
     assert run("export", 1, "--format", "runs").startswith("run,output,activation,")
-    assert "gatelearn analyze" in run("export", 1, "--format", "verilog", status=2)
+    assert "has no 'verilog'; choose from" in run("export", 1, "--format", "verilog", status=2)
     run("plot", 1)
     assert "plotly" in Path("job-1.html").read_text()
 

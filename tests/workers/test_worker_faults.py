@@ -64,14 +64,18 @@ def test_a_worker_frozen_past_its_lease_and_woken(client, celery_worker, postgre
 @pytest.mark.parametrize("retried", [False, True])
 def test_a_worker_frozen_in_the_middle_of_a_commit(client, celery_worker, postgres_url, retried):
     sleeper = celery_worker()
-    job = client.submit("majority:5", seed=range(100_000), epochs=100)
+    sweep = partial(client.submit, "majority:5", seed=range(100_000), epochs=100)
+    job = sweep()
     copying = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() "
     copying += "AND state = 'active' AND query LIKE 'COPY%'"
 
     def frozen_in_copy():
+        nonlocal job
         sleeper.signal_all(signal.SIGCONT)
-        eventually(lambda: sql(postgres_url, copying))
+        eventually(lambda: sql(postgres_url, copying) or job.state == "done")
         sleeper.signal_all(signal.SIGSTOP)
+        if job.state == "done":  # on a busy machine, every COPY may slip through
+            job = sweep()
         return sql(postgres_url, copying)
 
     eventually(frozen_in_copy)
