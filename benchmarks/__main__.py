@@ -12,6 +12,7 @@ from benchmarks.timing import Result, duration
 from scripts.generate_docs import table
 
 NAMES = [
+    "accuracy",
     "fit",
     "queued",
     "startup",
@@ -42,7 +43,7 @@ def section(name: str) -> str:
         header = ["work", "peer", "peer's time", "ours", "ratio", "target"]
         parts.append(table(header, map(row, measure())))
     if facts := getattr(module, "facts", None):
-        parts.append(table(["figure", "measured"], facts()))
+        parts.append(table(getattr(module, "FACTS_HEADER", ["figure", "measured"]), facts()))
     return "\n\n".join(parts)
 
 

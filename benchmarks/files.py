@@ -3,7 +3,7 @@
 The file has 40 columns of normal numbers with six decimals, and a label that no neuron can learn,
 so nobody stops early. Both sides read it from the page cache, may use every core, and train for
 the same epochs. "Plain" is the bare rule, in file order. "Defaults" standardizes and shuffles on
-both sides, and gatelearn also keeps the best epoch. The peer is pandas, with its default C
+both sides, and gatelearn also averages its weights. The peer is pandas, with its default C
 parser or with pyarrow's, followed by Perceptron(tol=None).
 """
 

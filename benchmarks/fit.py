@@ -7,8 +7,9 @@ includes building the Dataset and recording the history. Each peer gets the same
 it if it must. Each time is the best of several turns.
 
 "One fit" is the plain rule: no shuffle or scaling, and keep="last". "Defaults" standardizes,
-shuffles and keeps the best epoch, beside StandardScaler and Perceptron or SGDClassifier; softsign
-is the example plugin's. In the sweeps the peer does 8 large or 5,000 small fits, scaled up.
+shuffles and keeps the average, for as many epochs as StandardScaler with Perceptron or
+SGDClassifier; softsign is the example plugin's. In the sweeps the peer does 8 large or 5,000 small
+fits, scaled up.
 """
 
 from __future__ import annotations
@@ -85,7 +86,7 @@ def one_fit(rows: int, width: int, dtype: str, epochs: int, kind: str) -> Result
 
 
 def pipelines(rows: int, width: int, epochs: int, kind: str) -> Iterator[Result]:
-    """Our defaults (standardize, shuffle, keep best) beside StandardScaler and a classifier.
+    """Our defaults (standardize, shuffle, average) beside StandardScaler and a classifier.
 
     softsign is the example plugin's.
     """

@@ -128,7 +128,9 @@ BLOCKS: dict[str, Callable[[], str]] = {
     "datasets": lambda: plugins("dataset"),
     "routes": routes,
     "commands": commands,
-    "functions": lambda: functions(gatelearn, ["connect", "fit", "analyze", "load", "Dataset"]),
+    "functions": lambda: functions(
+        gatelearn, ["connect", "fit", "trace", "analyze", "load", "Dataset"]
+    ),
     "Client": lambda: members(gatelearn.Client),
     "Job": lambda: members(gatelearn.Job),
     "Results": lambda: members(Results),

@@ -25,4 +25,4 @@ class Format(NamedTuple):
 
 DATASET = Format("the dataset", 2)
 CHECKPOINT = Format("the checkpoint", 1)
-MODEL = Format("the model", 1)
+MODEL = Format("the model", 2)

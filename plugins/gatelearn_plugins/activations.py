@@ -36,9 +36,9 @@ def _linear(z: float) -> float:
     return z
 
 
-step = Activation(_step)
-heaviside = Activation(_heaviside)
-sign = Activation(_sign, low=-1, high=1)
+step = Activation(_step, threshold=True)
+heaviside = Activation(_heaviside, threshold=True)
+sign = Activation(_sign, low=-1, high=1, threshold=True)
 sigmoid = Activation(_sigmoid)
 tanh = Activation(_tanh, low=-1, high=1)
 linear = Activation(_linear, bounded=False)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gatelearn.memory import Fit as Fit
     from gatelearn.memory import analyze as analyze
     from gatelearn.memory import fit as fit
+    from gatelearn.memory import trace as trace
     from gatelearn_core.data.dataset import Dataset as Dataset
     from gatelearn_core.data.table import Table as Table
     from gatelearn_core.errors import CompilerError as CompilerError
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from gatelearn_core.jobs import State as State
     from gatelearn_core.limits import check_arity as check_arity
     from gatelearn_core.limits import check_dataset_bytes as check_dataset_bytes
+    from gatelearn_core.models.evaluation import Evaluation as Evaluation
     from gatelearn_core.models.model import Model as Model
     from gatelearn_core.plugins.activations import Activation as Activation
     from gatelearn_core.plugins.readers import File as File
@@ -39,12 +41,13 @@ if TYPE_CHECKING:
     from gatelearn_core.training.runs import History as History
     from gatelearn_core.training.runs import Outcome as Outcome
     from gatelearn_core.training.runs import Run as Run
+    from gatelearn_core.training.trace import Step as Step
 
 # Names load on first use, so that `import gatelearn` and `gatelearn --help` cost almost nothing.
 _EXPORTS = {
     "gatelearn.client": ["Client", "connect"],
     "gatelearn.client.job": ["Job"],
-    "gatelearn.memory": ["Fit", "analyze", "fit"],
+    "gatelearn.memory": ["Fit", "analyze", "fit", "trace"],
     "gatelearn_core.plugins.activations": ["Activation"],
     "gatelearn_core.data.dataset": ["Dataset"],
     "gatelearn_core.errors": [
@@ -63,6 +66,8 @@ _EXPORTS = {
     "gatelearn_core.jobs": ["State"],
     "gatelearn_core.limits": ["check_arity", "check_dataset_bytes"],
     "gatelearn_core.reading.loading": ["load"],
+    "gatelearn_core.models.evaluation": ["Evaluation"],
+    "gatelearn_core.training.trace": ["Step"],
     "gatelearn_core.models.model": ["Model"],
     "gatelearn_core.proofs.verdict": ["Verdict"],
     "gatelearn_core.plugins.readers": ["File", "Reader", "reader"],

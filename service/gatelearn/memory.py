@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from gatelearn.results.sentences import accuracies
 from gatelearn.results.training import TrainingResults
-from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.kinds import ANALYSIS, TRAINING
+from gatelearn_core.models.widening import Apart
 from gatelearn_core.reading.loading import load
 from gatelearn_core.training.in_memory import TrainedInMemory
 from gatelearn_core.training.runs import RunSource
+from gatelearn_core.training.trace import Step
+from gatelearn_core.training.trace import trace as steps_of
+from gatelearn_core.wording import counted
 
 if TYPE_CHECKING:
     from gatelearn_core.proofs.verdict import Verdict
@@ -22,11 +26,13 @@ class Fit(TrainingResults):
         self.source = source
 
     def __repr__(self) -> str:
-        (all_runs,) = self.summary()
-        converged = f"{all_runs['converged']:,} of {all_runs['runs']:,} run(s) converged"
-        return (
-            f"<Fit on {self.dataset.name}: {converged}, mean accuracy {all_runs['accuracy']:.4g}>"
-        )
+        (group,), settings = self.summary(), self._settings
+        runs = f"{group['converged']:,} of {group['runs']:,} run(s) converged"
+        if settings.keep == "average":
+            runs = counted(group["runs"], "averaged run")
+        mean = "mean " * (settings.runs_per_output > 1)
+        shares = accuracies(group["accuracy"], group["holdout_accuracy"])
+        return f"<Fit on {self.dataset.name}: {runs}, {mean}{shares}>"
 
 
 def fit(dataset: Any, labels: Any = None, **settings: Any) -> Fit:
@@ -34,12 +40,14 @@ def fit(dataset: Any, labels: Any = None, **settings: Any) -> Fit:
 
     `fit(inputs, labels)` is short for `fit(Dataset(inputs, labels))`.
     """
-    if labels is not None:
-        dataset = Dataset(dataset, labels)
-    elif not isinstance(dataset, Dataset):
-        dataset = load(dataset)
-    request = TRAINING.request(dataset, settings)
+    request = TRAINING.request(dataset if labels is None else Apart(dataset, labels), settings)
     return Fit(TrainedInMemory(request.dataset, request.options))
+
+
+def trace(dataset: Any, labels: Any = None, **settings: Any) -> list[Step]:
+    """A small run row by row, for as many whole epochs as have 1,000 rows in all."""
+    request = TRAINING.request(dataset if labels is None else Apart(dataset, labels), settings)
+    return steps_of(request.dataset, request.options)
 
 
 def analyze(dataset: Any, **options: Any) -> list[Verdict]:

@@ -42,8 +42,15 @@ def check_activation(name: str) -> None:
             not activation.bounded or activation.low <= output <= activation.high,
             f"{name}({z}) is {output}, outside its bounds; set low and high, or bounded=False",
         )
+    if activation.threshold:
+        steps = {(z > 0, output) for z, output in zip(_SUMS, outputs, strict=True) if z}
+        _require(
+            len(steps) == 2
+            and {output for _, output in steps} == {activation.low, activation.high},
+            f"{name} depends on more than the sign of z; leave out threshold=True",
+        )
     fires = Neurons([name], np.ones((1, 1)), np.zeros(1)).respond(np.array(_SUMS)[:, None])[1]
-    expected = [output > (activation.low + activation.high) / 2 for output in outputs]
+    expected = [output > activation.midpoint for output in outputs]
     _require(fires[:, 0].tolist() == expected, f"{name} decides otherwise when compiled")
     runs = fit("and", activation=name, seed=range(5), epochs=5000).runs
     _require(

@@ -52,6 +52,12 @@ def test_a_file_takes_load_options_and_settings_as_fields(api):
     predictions = api.post(f"{job}/predict", files=file).json()["predictions"]
     assert predictions == ["rose", "rose", "iris", "iris"]
     assert api.post(f"{job}/score", files=file).json() == {"accuracy": 1}
+    for found in api.post(f"{job}/evaluate", files=file), api.get(f"{job}/evaluation?run=1"):
+        assert found.json()["confusion"] == [[2, 0], [0, 2]]
+    assert api.post(f"{job}/probabilities", files=file).json() == {
+        "columns": ["rose", "iris"],
+        "probabilities": model.probabilities([[1.5], [1.7], [4], [4.4]]).tolist(),
+    }
     again = submitted(api, "analyses", json={"dataset_of": api.get(job).json()["id"]})
     assert api.get(f"{again}/verdicts").json()["verdicts"][0]["output"] == "iris"
 

@@ -88,7 +88,8 @@ def test_a_refused_setting_keeps_the_form_and_its_file(page, server, client):
     page.get_by_label("Learning rate").fill("0.1, 1")
     page.keyboard.press("Enter")
     assert job_of(page, client).dataset.features == ["size"]
-    expect(page.locator("#figure-convergence")).to_contain_text("1 of 1")
+    expect(page.locator("#confusion")).to_contain_text("The majority guess, always 'a', gets 66.7%")
+    expect(page.locator("#totals")).to_contain_text("Mean training accuracy")
     with page.expect_download() as download:
         page.get_by_role("link", name="model.json").click()
     assert gatelearn.Model.load(download.value.path()).predict([[6]]).tolist() == ["b"]

@@ -69,43 +69,37 @@ def test_a_sweep_is_summed_up_by_its_settings(run):
 
 def test_an_unconverged_run_gets_its_verdict(run, data_dir):
     assert "(0,1) + (1,0) = (0,0) + (1,1)" in run("train", "xor")
-    assert "separable, but not yet converged: raise --epochs" in run(
-        "train", data_dir / "sonar.all-data"
-    )
-    assert "lower --learning-rate" in run(
-        "train", "and", "--activation", "linear", "--learning-rate", 9
-    )
-    assert "use --learn-bias" in run("train", "and", "--no-learn-bias", "--bias", 0)
-    assert "has every row right" in run("train", "and", "--epochs", 1)
-    assert "1 of 3 outputs converged" in run("train", data_dir / "iris.data")
+    assert "give it more epochs" in run("train", "majority:5", "--epochs", 1)
+    noisy = run("train", data_dir / "sonar.all-data", "--keep", "best")
+    assert "may fit the noise" in noisy and "take these weights" not in noisy
+    diverged = run("train", "and", "--activation", "linear", "--learning-rate", 9)
+    assert "lower the learning rate" in diverged and "more epochs" not in diverged
+    assert "with --learn-bias" in run("train", "and", "--no-learn-bias", "--bias", 0)
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("train adn", "did you mean 'and'"),
-        ("train and:64", "limit of 24"),
-        ("train and --learning-rate nan", "positive finite number"),
-        ("train and --learning-rat 1", "--learning-rate"),
-        ("train and --activation sigmod", "did you mean 'sigmoid'"),
-        ("train and --weights 1,2,3", "give 2"),
-        ("train and --seed 0..9 --trace", "a trace shows one run"),
-        ("submit ragged.csv", "row 3"),
-        ("submit gaps.csv", "--missing drop"),
-        ("analyze and --time-limit 0", "time_limit"),
-        ("analyze and --verilog a.v --testbench a.v", "one file"),
-        ("predict absent.json and", "no file"),
-        ("trian and", "Did you mean 'train'"),
-        ("train", "Missing argument"),
-        ("worker --url http://127.0.0.1:1", "needs the database"),
-    ],
-)
-def test_bad_input_is_one_line_and_stores_nothing(run, arguments, message):
-    Path("ragged.csv").write_text("a,b,y\n1,2,0\n1,2,3,1\n4,5,1\n")
-    Path("gaps.csv").write_text("a,b,y\n1,nan,0\n1,2,1\n")
-    (line,) = run(*arguments.split(), status=2).splitlines()
-    assert message in line
-    assert not Path("gatelearn.db").exists()
+def test_a_report_on_a_table_shows_the_guess_and_says_when_it_is_as_good(run):
+    lines = (f"{row * 37 % 101},{'yes' if row % 10 == 0 else 'no'}" for row in range(200))
+    Path("rare.csv").write_text("\n".join(["age,buys", *lines]))
+    text = run("train", "rare.csv", "--holdout", 0.25)
+    assert "averaged over 100 epochs, accuracy 90.0% on training rows, 90.0% on held-out" in text
+    assert "Training standardized the inputs and shuffled the rows." in text
+    assert "balanced accuracy 50.0%. The majority guess, always 'no', gets 90.0%." in text
+    assert ["yes", "5", "0", "0%", "-"] in [line.split() for line in text.splitlines()]
+    assert "no better than the majority guess" in text and "--class-weight balanced" in text
+    assert "exhausted" not in text and "separable" not in text
+
+
+def test_a_model_gives_probabilities_is_evaluated_and_trained_on(run):
+    Path("in.csv").write_text("size,hue,kind\n1.5,red,a\n1.7,red,a\n4.4,blue,b\n5,red,b\n")
+    run("train", "in.csv", "--seed", "0..1")
+    header, line = run("predict", 1, "--row", "5,blue", "--probabilities", "--run", 1).splitlines()
+    assert header == "a,b" and 0.5 < float(line.split(",")[1]) < 1
+    assert "'pink'" in run("predict", 1, "--row", "5,pink", status=2)
+    assert run("predict", 1, "--row", "5,pink", "--unknown", "ignore") == "prediction\nb\n"
+    assert "On the 4 given rows" in run("predict", 1, "in.csv", "--evaluate")
+    run("export", 1, "--output", "model.json", "--run", 1)
+    for start in (1, "model.json"):
+        assert "converged after 1 epoch," in run("train", "in.csv", "--start", start)
 
 
 def test_an_unreachable_database_and_a_failed_job_exit_with_1(run, install):

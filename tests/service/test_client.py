@@ -16,6 +16,7 @@ from tests.conftest import started, upgraded
 from tests.sameness import bits, same_runs
 from tests.server.running import Server
 from tests.servers import eventually
+from tests.tables import noisy
 
 ENDLESS = {"dataset": "xor:12", "epochs": 10**9}
 QUICK = {"GATELEARN_SLICE_SECONDS": "0.1"}
@@ -84,6 +85,20 @@ def test_a_sweep_gives_what_fit_gives(client):
         job.runs[2560]
     with pytest.raises(InputError, match="did you mean 'seed'"):
         job.summary(by="sead")
+
+
+def test_a_classifier_with_the_settings_for_tables_gives_what_fit_gives(client):
+    dataset = Dataset(*noisy(classes=3))
+    sweep = {"learning_rate": [0.1, 1], "margin": 0.5, "class_weight": {2: 3}, "holdout": 0.25}
+    for settings in sweep, {"start": fit(dataset).model(), "keep": "average"}:
+        job, expected = client.submit(dataset, **settings).wait(60), fit(dataset, **settings)
+        assert same_runs(job, expected)
+        assert job.summary("learning_rate") == expected.summary("learning_rate")
+        for run in None, 1:
+            assert job.model(run).to_json() == expected.model(run).to_json()
+        assert job.evaluation().to_json() == expected.evaluation().to_json()
+        assert job.verdict().separable is False
+        assert same_runs(fit(dataset, **job.settings), expected)
 
 
 def test_awkward_numbers_and_names_are_stored_exactly(client):

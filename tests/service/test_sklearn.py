@@ -9,6 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from gatelearn import Dataset, fit
 from gatelearn.sklearn import PerceptronClassifier
 from gatelearn_core.training.settings import Settings
+from tests.tables import noisy
 
 
 def test_it_passes_scikit_learns_own_checks():
@@ -35,6 +36,21 @@ def test_it_trains_exactly_as_fit_does(classes):
     assert estimator.coef_.tobytes() == model.weights.tobytes()
     assert estimator.predict(inputs).tolist() == model.predict(inputs).tolist()
     assert max(len(history.errors) for history in estimator.histories_) == estimator.n_iter_ == 20
+
+
+@pytest.mark.parametrize("activation", ["step", "sigmoid", "linear"])
+def test_the_sign_of_the_decision_function_is_the_prediction(activation):
+    inputs, labels = noisy()
+    estimator = PerceptronClassifier(activation=activation).fit(inputs, labels)
+    assert ((estimator.decision_function(inputs) > 0) == estimator.predict(inputs)).all()
+
+
+def test_it_has_probabilities_where_the_sums_are_log_odds():
+    inputs, labels = noisy(classes=3)
+    estimator = PerceptronClassifier(seed=None).fit(inputs, labels)
+    assert (estimator.predict_proba(inputs).argmax(axis=1) == estimator.predict(inputs)).all()
+    with pytest.raises(AttributeError, match='keep="average"'):
+        PerceptronClassifier(keep="last", epochs=2).fit(inputs, labels).predict_proba(inputs)
 
 
 def test_its_defaults_are_those_of_the_settings():

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from numba.extending import register_jitable
 
+from gatelearn_core.compiler.translation import Translator
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba's pointers, records and lanes have no Python types.
@@ -15,9 +17,9 @@ Record = Any
 Activate = Callable[[float, Pointer], float]
 
 # The kernels allocate nothing and raise nothing, so they need none of numba's runtime.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": Translator}
 
 
 def inlined(function: Function) -> Function:
-    register_jitable(forceinline=True, **OPTIONS)(function)
+    register_jitable(forceinline=True, no_cfunc_wrapper=True, **OPTIONS)(function)
     return function

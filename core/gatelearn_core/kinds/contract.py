@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.reading.files import CODING_OPTIONS
+from gatelearn_core.reading.loading import load
 from gatelearn_core.validation import validated
 
 Options = TypeVar("Options", bound=BaseModel)
@@ -33,11 +34,12 @@ class Kind(Generic[Options]):
     # Refuses what cannot work, and settles any default that depends on the dataset.
     admit: Callable[[Dataset, Options], tuple[Dataset, Options]]
     split: Callable[[Dataset, Options], Sequence[Part]]
+    load: Callable[[Any, Options], Dataset] = lambda source, _: load(source)
 
-    def request(self, dataset: Dataset, values: Mapping[str, Any]) -> Request[Options]:
+    def request(self, source: Any, values: Mapping[str, Any]) -> Request[Options]:
         """A job that has passed every check. Nothing is stored or compiled yet."""
         given = validated(self.options, values, CODING_OPTIONS)
-        return Request(self, *self.admit(dataset, given), given)
+        return Request(self, *self.admit(self.load(source, given), given), given)
 
 
 @dataclass(frozen=True)

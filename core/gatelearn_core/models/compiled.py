@@ -1,6 +1,8 @@
 """The kernel that predicts. Its sums are those of training."""
 
-from gatelearn_core.compiler.jit import Activate, inlined
+import math
+
+from gatelearn_core.compiler.jit import Activate, Pointer, inlined
 from gatelearn_core.compiler.pointers import prefetch, skip
 from gatelearn_core.compiler.vectors import raw_dot
 from gatelearn_core.models.neurons import Response
@@ -21,12 +23,21 @@ def respond(work: Response, activate: Activate) -> int:
                     work.staged[index * width + at] = column[index * work.row_step]
             rows = work.staged
         for output in range(work.outputs):
-            weights = skip(work.weights, output * work.stride)
+            weights, exact = skip(work.weights, output * work.stride), work.exact[output]
             for index in range(start, stop):
-                z = (
-                    raw_dot(weights, skip(rows, (index - start) * width), width)
-                    + work.biases[output]
-                )
+                row, bias = skip(rows, (index - start) * width), work.biases[output]
+                z = raw_dot(weights, row, width) + bias
+                if exact and abs(z) <= rounding_error(weights, row, width, bias) < math.inf:
+                    z = 0.0  # a tie on paper, as in 0.1 + 0.2 - 0.3
                 at = index * work.outputs + output
                 work.sums[at], work.fires[at] = z, activate(z, work.control) > work.midpoint
     return work.rows
+
+
+@inlined
+def rounding_error(weights: Pointer, row: Pointer, width: int, bias: float) -> float:
+    """The most by which the float sum can differ from that of the decimals."""
+    size = abs(bias)
+    for at in range(width):
+        size += abs(weights[at] * row[at])
+    return size * (width + 3) * 2.0**-53

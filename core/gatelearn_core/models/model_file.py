@@ -31,6 +31,8 @@ class Saved:
     activations: list[str]
     weights: list[list[float]]
     bias: list[float]
+    exact: tuple[bool, ...] = ()
+    averaged: bool = False
 
     def to_json(self) -> bytes:
         heading = {"format": _FORMAT, "version": MODEL.version}

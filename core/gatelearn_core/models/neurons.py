@@ -33,6 +33,7 @@ class Response(NamedTuple):
     biases: arguments.Floats
     outputs: int
     midpoint: float
+    exact: arguments.Bytes  # outputs: whether weights and inputs stand for decimals
     sums: arguments.Floats  # rows x outputs
     fires: arguments.Bytes  # rows x outputs
     control: arguments.Control
@@ -44,12 +45,16 @@ RESPOND = Kernel(Response, "gatelearn_core.models.compiled:respond")
 class Neurons:
     """One activation, one row of weights and one bias for each output."""
 
-    def __init__(self, activations: Sequence[str], weights: Floats, bias: Floats) -> None:
+    def __init__(
+        self, activations: Sequence[str], weights: Floats, bias: Floats, exact: Sequence[bool] = ()
+    ) -> None:
         self._outputs, self._width = weights.shape
+        decimal = np.array(exact or [False] * len(bias), bool)
         names = np.array(activations, dtype=object)
         masks = {name: names == name for name in dict.fromkeys(activations)}
         self._layers = [
-            (mask, _Layer(name, weights[mask], bias[mask])) for name, mask in masks.items()
+            (mask, _Layer(name, weights[mask], bias[mask], decimal[mask]))
+            for name, mask in masks.items()
         ]
 
     def respond(self, inputs: NDArray[Any]) -> Responses:
@@ -69,9 +74,11 @@ class Neurons:
 class _Layer:
     """The neurons that share an activation."""
 
-    def __init__(self, name: str, weights: Floats, biases: Floats) -> None:
+    def __init__(
+        self, name: str, weights: Floats, biases: Floats, exact: NDArray[np.bool_]
+    ) -> None:
         outputs, width = weights.shape
-        self._name, self._biases = name, biases
+        self._name, self._biases, self._exact = name, biases, exact
         self._weights = aligned_zeros(outputs * padded(width)).reshape(outputs, -1)
         self._weights[:, :width] = weights
 
@@ -97,7 +104,8 @@ class _Layer:
             stride=stride,
             biases=address(self._biases),
             outputs=outputs,
-            midpoint=(activation.low + activation.high) / 2,
+            midpoint=activation.midpoint,
+            exact=address(self._exact),
             sums=address(sums),
             fires=address(fires),
             control=address(control),

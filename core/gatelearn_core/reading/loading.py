@@ -68,7 +68,7 @@ def load(
 
         table = Table.of(content)
         dataset = Dataset.assembled(*code_table(table, **coding))
-        return dataset.named(_name_of(source), table.versions)
+        return dataset.named(name_of(source), table.versions)
 
 
 def load_upload(name: str, data: bytes, **options: Any) -> Dataset:
@@ -90,7 +90,7 @@ def opened(
         _refuse(options, "anything but a file")
         yield from_reference(source) if is_plugin else source
         return
-    name = _name_of(source)
+    name = name_of(source)
     file = File(name, source.data if isinstance(source, File) else _bytes_at(source))
     options, faults = dict(options), list[PluginError]()
     try:
@@ -144,7 +144,7 @@ def _near_file(path: Path) -> str | None:
     return None
 
 
-def _name_of(source: Any) -> str:
+def name_of(source: Any) -> str:
     if not isinstance(source, str | os.PathLike | File):
         return Dataset.name
     path = source.name if isinstance(source, File) else os.fspath(source)

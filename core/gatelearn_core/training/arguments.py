@@ -23,8 +23,12 @@ UNFINISHED, CONVERGED, EXHAUSTED, DIVERGED = range(4)
 # What one run has counted in the epoch under way.
 TALLY = np.dtype(
     [
+        ("run", "i8"),  # from 1: whose `margin` and `grid` these are
+        ("margin", "f8"),
+        ("grid", "f8"),
         ("rows", "i8"),
         ("errors", "i8"),
+        ("misses", "i8"),  # rows that were wrong, or right by less than the margin
         ("loss", "f8"),
         ("erratic", "i8"),  # whether to step on every row, which changes speed and nothing else
         ("wrong", "i8"),
@@ -33,6 +37,11 @@ TALLY = np.dtype(
     ]
 )
 EPOCH = np.dtype([("run", "i8"), ("errors", "i8"), ("loss", "f8")])
+
+KEEP_BEST, KEEP_LAST, KEEP_AVERAGE = range(3)
+
+# A run's live vectors. AFTER_EPOCH is two, and only a run that averages has the last two.
+TRAINED, AFTER_EPOCH, SAMPLES, AVERAGE = 0, 1, 3, 4
 
 # A mark says what one row is to one output. Only FALSE and TRUE are trained on.
 FALSE, TRUE, HELD_FALSE, HELD_TRUE, DONT_CARE = range(5)
@@ -52,13 +61,21 @@ class Training(NamedTuple):
     centre: Floats  # width: training sees (input - centre) * scale
     scale: Floats  # width
     standardize: int
-    start: Floats  # a vector in the data's units, with NaN where the seed draws
+    start: Floats  # vectors in the data's units, with NaN where the seed draws
+    start_step: int  # from one output's to the next
+    weighted: int
+    row_weights: Floats  # by class
+    row_weights_step: int  # from one output's to the next
     low: float
     high: float
     budget: int
     learn_bias: int
     shuffle: int
-    keep_best: int
+    keep: int
+    sample_mask: int  # the average takes a sample when these bits of the count of rows are 0
+    to_log_odds: int
+    scratch: Floats  # 3 x rows, for that
+    extras: int  # whether there is a margin, a class weight, a grid, an average or a trace
     block: int  # rows that a group of runs visits before it moves on
     staged: Inputs  # room for a block and one more row, `staged_step` apart
     staged_step: int  # 0 to read the rows where they are
@@ -67,13 +84,16 @@ class Training(NamedTuple):
     run_count: int
     offset: int  # where the runs start among all combinations of output, rate and seed
     rates: Floats
+    margins: Floats  # for each rate, like the next
+    grids: Floats
     rate_count: int
     seeds: Annotated[Any, np.dtype("i8")]
     seed_count: int
     group: int  # how many runs go through their epochs together
     stride: int  # the distance between vectors in `live`
     bias_at: int  # where a live vector has its bias
-    live: Floats  # three live vectors for each run of a group
+    live: Floats  # for each run of a group
+    vectors_each: int
     tallies: Annotated[Any, TALLY]  # group
     order: Annotated[Any, np.dtype("u4")]  # rows, when shuffling
     history: Annotated[Any, EPOCH]  # capacity

@@ -21,6 +21,12 @@ from gatelearn_core.training.sweep import RunRange, block_size, group_size
 MOST_EPOCHS_IN_A_SLICE = 250_000
 MOST_SNAPSHOT_NUMBERS_IN_A_SLICE = 1_000_000
 
+_KEEPS = {
+    None: arguments.KEEP_BEST,
+    "best": arguments.KEEP_BEST,
+    "last": arguments.KEEP_LAST,
+    "average": arguments.KEEP_AVERAGE,
+}
 _CHECKPOINT_HEADER = struct.Struct("<3q")  # format, group, cursor
 
 
@@ -48,7 +54,8 @@ class Batch:
             CHECKPOINT.check(version)
 
         self._stride = plan.padded + 8
-        self._live = aligned_zeros(self.group * 3 * self._stride)
+        self._vectors_each = arguments.AVERAGE + 1 if plan.averages else arguments.SAMPLES
+        self._live = aligned_zeros(self.group * self._vectors_each * self._stride)
         if checkpoint:
             self._restore(checkpoint)
 
@@ -71,7 +78,7 @@ class Batch:
     def runs_done(self) -> float:
         """Ended runs, plus the share of their budget that the others have used."""
         runs = self.runs[self._in_flight]
-        used = runs["epochs"] / self.plan.settings.epochs
+        used = runs["epochs"] / self.plan.settings.budget
         return self.cursor + float(np.where(runs["outcome"], 1.0, used).sum())
 
     @property
@@ -91,8 +98,9 @@ class Batch:
         With `to_store`, unfinished runs are left with weights and an accuracy that can be shown.
         """
         plan, settings, width = self.plan, self.plan.settings, self.plan.width
-        activation, rates = registry.activation(self.activation), plan.rates(self.activation)
-        capacity = min(most_epochs, MOST_EPOCHS_IN_A_SLICE, self.run_range.size * settings.epochs)
+        activation = registry.activation(self.activation)
+        rates, margins, grids = plan.rates(self.activation)
+        capacity = min(most_epochs, MOST_EPOCHS_IN_A_SLICE, self.run_range.size * settings.budget)
         if plan.record_weights:
             capacity = min(capacity, MOST_SNAPSHOT_NUMBERS_IN_A_SLICE // (width + 1))
         capacity = max(capacity, self.group)
@@ -100,7 +108,9 @@ class Batch:
         snapshots = np.empty((capacity, width + 1)) if plan.record_weights else None
         order = np.zeros(plan.rows, np.uint32) if plan.shuffle else None
         tallies = np.zeros(self.group, arguments.TALLY)
-        start, vector_bytes = address(plan.vectors), plan.vectors.strides[0]
+        to_log_odds = plan.averages and activation.turning_point == (0, 1)
+        scratch = np.empty((3, plan.rows)) if to_log_odds else None
+        centre, scale = plan.padded_scaling
         block = block_size(plan.dataset, self.group)
         staged = aligned_zeros((block + 1) * plan.padded) if self.group >= 16 else None
         written = self.compiled()(
@@ -109,16 +119,24 @@ class Batch:
                 marks=address(plan.marks),
                 rows=plan.rows,
                 width=width,
-                centre=start + vector_bytes,
-                scale=start + 2 * vector_bytes,
+                centre=address(centre),
+                scale=address(scale),
                 standardize=plan.standardize,
-                start=start,
+                start=address(plan.start),
+                start_step=_step(plan.start),
+                weighted=plan.row_weights is not None,
+                row_weights=address(plan.row_weights),
+                row_weights_step=_step(plan.row_weights),
                 low=activation.low,
                 high=activation.high,
-                budget=settings.epochs,
+                budget=settings.budget,
                 learn_bias=settings.learn_bias,
                 shuffle=plan.shuffle,
-                keep_best=settings.keep == "best",
+                keep=_KEEPS[settings.keep],
+                sample_mask=plan.sample_interval - 1 if plan.averages else -1,
+                to_log_odds=to_log_odds,
+                scratch=address(scratch),
+                extras=plan.has_extras or steps is not None,
                 block=block,
                 staged=address(staged),
                 staged_step=0 if staged is None else plan.padded,
@@ -127,6 +145,8 @@ class Batch:
                 run_count=self.run_range.size,
                 offset=self.run_range.first,
                 rates=address(rates),
+                margins=address(margins),
+                grids=address(grids),
                 rate_count=len(rates),
                 seeds=address(plan.seeds),
                 seed_count=len(plan.seeds),
@@ -134,6 +154,7 @@ class Batch:
                 stride=self._stride,
                 bias_at=plan.padded,
                 live=address(self._live),
+                vectors_each=self._vectors_each,
                 tallies=address(tallies),
                 order=address(order),
                 history=address(records),
@@ -175,6 +196,11 @@ class Batch:
     @property
     def _in_flight(self) -> slice:
         return slice(self.cursor, self.cursor + self.group)
+
+
+def _step(by_output: Floats | None) -> int:
+    """How far apart the outputs' rows lie. One row serves all outputs."""
+    return 0 if by_output is None or len(by_output) == 1 else int(by_output.shape[1])
 
 
 def _trimmed(array: NDArray[Any], length: int) -> NDArray[Any]:

@@ -37,15 +37,18 @@ def run_columns(batch: Batch, part: slice = slice(None)) -> Columns:
     }
 
 
+def names_of(outputs: Sequence[str], activations: Sequence[str]) -> dict[str, Sequence[Any]]:
+    """What the positions among `run_columns` stand for."""
+    return {"output": outputs, "activation": activations, "outcome": OUTCOMES.tolist()}
+
+
 def plain(columns: Columns, outputs: Sequence[str], activations: Sequence[str]) -> dict[str, Any]:
-    """Some of `run_columns` as Python lists, with names for positions and None for NaN."""
-    names = {"output": outputs, "activation": activations, "outcome": OUTCOMES.tolist()}
+    """`run_columns` as Python lists, with names for positions and None for NaN."""
     lists = {field: column.tolist() for field, column in columns.items()}
-    for field in names.keys() & lists.keys():
-        lists[field] = list(map(names[field].__getitem__, lists[field]))
-    for field in {"holdout_accuracy", "epochs_to_converge"} & lists.keys():
-        lists[field] = np.where(np.isnan(columns[field]), None, columns[field]).tolist()  # type: ignore[call-overload]
-    return lists
+    for field, names in names_of(outputs, activations).items():
+        lists[field] = list(map(names.__getitem__, lists[field]))
+    held = columns["holdout_accuracy"]
+    return lists | {"holdout_accuracy": np.where(np.isnan(held), None, held).tolist()}  # type: ignore[call-overload]
 
 
 def by_run(slices: Sequence[Epochs]) -> Epochs:

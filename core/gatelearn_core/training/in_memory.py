@@ -15,18 +15,20 @@ from gatelearn_core.environment import cores
 from gatelearn_core.training import arguments
 from gatelearn_core.training.admission import count_runs
 from gatelearn_core.training.batch import Batch, Epochs
-from gatelearn_core.training.columns import Columns, by_run, plain, run_columns
+from gatelearn_core.training.columns import Columns, by_run, names_of, plain, run_columns
 from gatelearn_core.training.plan import Plan
 from gatelearn_core.training.runs import History, RunRow, merit
+from gatelearn_core.training.selection import LocalRuns
 from gatelearn_core.training.settings import Settings
+from gatelearn_core.training.summaries import summarized
 from gatelearn_core.training.sweep import epoch_seconds, run_ranges
 
 _SECONDS_BETWEEN_INTERRUPTS = 0.1
 _SECONDS_WORTH_A_THREAD = 0.02
 
 
-class TrainedInMemory:
-    """A RunSource. Making one trains all its runs, on every core if they are many."""
+class TrainedInMemory(LocalRuns):
+    """Making one trains all its runs, on every core if they are many."""
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self._plan = plan = Plan(dataset, settings)
@@ -36,7 +38,7 @@ class TrainedInMemory:
         self._slices: dict[Batch, list[Epochs]] = {}
         self._epochs: dict[Batch, int] = {}
         worth_threads = (
-            self._count > 1 and self._count * settings.epochs * cost > _SECONDS_WORTH_A_THREAD
+            self._count > 1 and self._count * settings.budget * cost > _SECONDS_WORTH_A_THREAD
         )
         threads = cores() if worth_threads else 1
         for run_range in run_ranges(dataset, settings, -(-self._count // threads)):
@@ -75,7 +77,7 @@ class TrainedInMemory:
     def rows(self, *, first_run: int = 0, skip: int = 0, limit: int) -> list[RunRow]:
         return self._rows(slice(first_run + skip, first_run + skip + limit))
 
-    def best_rows(self) -> list[RunRow]:
+    def best_neurons(self) -> list[RunRow]:
         columns, each = self._columns, self._plan.settings.runs_per_output
         merits = merit(columns["accuracy"], columns["outcome"] == arguments.CONVERGED)
         best = merits.reshape(-1, each).argmax(axis=1)
@@ -88,41 +90,14 @@ class TrainedInMemory:
                 found[int(numbers[index])] = whole[ends[index] : ends[index + 1]]
         return found
 
-    def summary(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
-        columns, group = self._columns, np.zeros(self._count, np.int64)
-        firsts = np.zeros(1, np.int64)
-        for field in by:
-            values, codes = np.unique(columns[field], return_inverse=True)
-            combined = group * len(values) + codes
-            _, firsts, group = np.unique(combined, return_index=True, return_inverse=True)
-
-        def mean(values: Any, counted: Any) -> Any:
-            with np.errstate(invalid="ignore"):
-                return np.bincount(group, np.where(counted, values, 0)) / np.bincount(
-                    group, counted
-                )
-
-        converged, everyone = columns["outcome"] == arguments.CONVERGED, np.ones(self._count, bool)
-        held = columns["holdout_accuracy"]
-        groups = {field: columns[field][firsts] for field in by} | {
-            "runs": np.bincount(group),
-            "converged": np.bincount(group, converged).astype(np.int64),
-            "converged_share": mean(converged, everyone),
-            "epochs_to_converge": mean(columns["epochs"], converged),
-            "accuracy": mean(columns["accuracy"], everyone),
-            "holdout_accuracy": mean(held, ~np.isnan(held)),
-        }
-        lists = self._plain(groups, np.argsort(firsts))
-        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    def summary_of_neurons(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
+        names = names_of(self.dataset().outputs, self._plan.settings.activation)
+        return summarized(self._columns, by, self._columns["outcome"] == arguments.CONVERGED, names)
 
     def _rows(self, which: Any) -> list[RunRow]:
-        return list(
-            map(RunRow._make, zip(*self._plain(self._columns, which).values(), strict=True))
-        )
-
-    def _plain(self, columns: Columns, which: Any) -> dict[str, Any]:
-        chosen = {field: column[which] for field, column in columns.items()}
-        return plain(chosen, self.dataset().outputs, self._plan.settings.activation)
+        chosen = {field: column[which] for field, column in self._columns.items()}
+        lists = plain(chosen, self.dataset().outputs, self._plan.settings.activation)
+        return list(map(RunRow._make, zip(*lists.values(), strict=True)))
 
     @cached_property
     def _columns(self) -> Columns:

@@ -13,7 +13,7 @@ from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import LimitError
 from gatelearn_core.limits import limits
 from gatelearn_core.plugins import registry
-from gatelearn_core.training.admission import count_runs, is_shuffled
+from gatelearn_core.training.admission import count_runs, is_shuffled, is_standardized
 from gatelearn_core.training.arguments import (
     DONT_CARE,
     HELD_FALSE,
@@ -23,12 +23,16 @@ from gatelearn_core.training.arguments import (
     Moments,
 )
 from gatelearn_core.training.holdout import held_out_rows
-from gatelearn_core.training.settings import Settings
+from gatelearn_core.training.preparation.exactness import Decimals
+from gatelearn_core.training.preparation.start import start_vectors
+from gatelearn_core.training.preparation.weighting import row_weights
+from gatelearn_core.training.settings import DEFAULT_RATE, Settings
 
 Floats = NDArray[np.float64]
 
-DEFAULT_RATE = 0.1
 SNAPSHOTS_BY_DEFAULT = 1_000_000
+_FEWEST_SAMPLES_AN_EPOCH = 16
+_LONGEST_INTERVAL = 64
 
 
 class Plan:
@@ -36,9 +40,9 @@ class Plan:
         self.dataset, self.settings = dataset, settings
         self.rows, self.width = dataset.inputs.shape
         self.shuffle = is_shuffled(dataset, settings)
-        standardize, record = settings.standardize, settings.record_weights
-        self.standardize = not dataset.is_binary if standardize is None else standardize
-        snapshots = count_runs(dataset, settings) * settings.epochs * (self.width + 1)
+        self.standardize, record = is_standardized(dataset, settings), settings.record_weights
+        self.averages, self.exact = settings.keep == "average", bool(settings.exact)
+        snapshots = count_runs(dataset, settings) * settings.budget * (self.width + 1)
         self.record_weights = snapshots <= SNAPSHOTS_BY_DEFAULT if record is None else record
         self.marks = self._marks()
 
@@ -47,30 +51,57 @@ class Plan:
             np.arange(len(seeds)) + seeds[0] if isinstance(seeds, range) else np.array(seeds)
         ).astype(np.int64, copy=False)
         self.padded = padded(self.width)
-        self.vectors = np.zeros((3, self.padded + 8))  # the start, the centre and the scale
-        self.vectors[0, : self.width] = np.nan if settings.weights is None else settings.weights
-        self.vectors[0, self.width] = np.nan if settings.bias is None else settings.bias
-        self.vectors[2, : self.width] = 1
-        if self.standardize:
-            self.vectors[1:, : self.width] = self._standardizing()
+        self.start = start_vectors(dataset, settings)
+        self.row_weights = row_weights(dataset, settings)
+        self.padded_scaling = np.zeros((2, self.padded + 8))
+        self.scaling[:] = self._standardizing() if self.standardize else [[0], [1]]
+        self._rates: dict[str, Floats] = {}
 
     @property
     def scaling(self) -> Floats:
         """The centre and the scale of each column. Training sees (input - centre) * scale."""
-        return self.vectors[1:, : self.width]
+        return self.padded_scaling[:, : self.width]
 
-    def rates(self, activation: str) -> Floats:
-        if self.settings.learning_rate:
-            return np.array(self.settings.learning_rate)
-        if registry.activation(activation).bounded:
-            return np.array([DEFAULT_RATE])
+    @property
+    def has_extras(self) -> bool:
+        """Whether there is more to do than the plain rule."""
+        settings = self.settings
+        return bool(self.averages or self.exact or settings.margin or settings.class_weight)
+
+    def rates(self, name: str) -> Floats:
+        """For an activation: the learning rates, and the margin and the grid that go with each."""
+        if name not in self._rates:
+            activation, settings = registry.activation(name), self.settings
+            rates, margins, grids = found = np.zeros((3, len(settings.learning_rate or [None])))
+            rates[:] = settings.learning_rate or DEFAULT_RATE
+            if not (settings.learning_rate or activation.bounded):
+                rates[:] = max(DEFAULT_RATE / self._mean_square, 5e-324)
+            margins[:] = settings.margin or 0
+            if settings.margin is None and self.averages and activation.threshold:
+                with np.errstate(over="ignore"):
+                    margins[:] = rates * (activation.high - activation.low) * self._mean_square
+            if self.exact:
+                decimals = Decimals(self.dataset, settings)
+                grids[:] = [decimals.grid(activation, rate) for rate in rates.tolist()]
+            self._rates[name] = found
+        return self._rates[name]
+
+    @cached_property
+    def sample_interval(self) -> int:
+        """How many rows lie between the samples of an average: a power of two."""
+        rows = int(self.row_counts[0].max())
+        return min(
+            1 << max(rows // _FEWEST_SAMPLES_AN_EPOCH, 1).bit_length() - 1, _LONGEST_INTERVAL
+        )
+
+    @cached_property
+    def _mean_square(self) -> float:
+        """The mean of ‖x‖² + 1 as training sees the rows: how far a step of 1 moves a row's sum."""
         mean, deviation = self._moments
         centre, scale = self.scaling
         with np.errstate(over="ignore"):
             squares = ((mean - centre) * scale) ** 2 + (deviation * scale) ** 2
-            # cumsum adds from left to right on every CPU.
-            rate = DEFAULT_RATE / (np.cumsum(squares)[-1] + 1)
-        return np.array([max(rate, 5e-324)])
+            return float(np.cumsum(squares)[-1] + 1)  # cumsum adds from left to right on every CPU
 
     @cached_property
     def row_counts(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -119,7 +150,9 @@ class Plan:
         varies = deviation > 1e-300
         # A constant column says nothing that the bias does not, so it gets no weight: a drawn one
         # would sway predictions on rows where that column differs.
-        silent = self.settings.learn_bias and self.settings.weights is None
+        silent = (
+            self.settings.learn_bias and self.settings.weights is None and not self.settings.start
+        )
         scale = np.full(self.width, 0.0 if silent else 1.0)
         scale[varies] = 1 / deviation[varies]
         centre = mean if self.settings.learn_bias else np.zeros(self.width)

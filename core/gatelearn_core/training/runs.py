@@ -134,4 +134,4 @@ class RunSource(Source, Protocol):
         """The `by` columns and MEASURES of each group of ended runs, by its first run."""
 
     def best_rows(self) -> list[RunRow]:
-        """For each output, the run with the highest `merit`, and of several the earliest."""
+        """The runs that make the best model, one for each output that has begun."""

@@ -57,7 +57,7 @@ def run_ranges(dataset: Dataset, settings: Settings, size: int) -> list[RunRange
 def batches(dataset: Dataset, settings: Settings) -> list[RunRange]:
     """The ranges that workers claim, sized by the cost of runs that use their whole budget."""
     runs = count_runs(dataset, settings)
-    by_cost = int(BATCH_SECONDS / (epoch_seconds(dataset) * settings.epochs))
+    by_cost = int(BATCH_SECONDS / (epoch_seconds(dataset) * settings.budget))
     to_share_rows = min(math.isqrt(runs), group_size(dataset, is_shuffled(dataset, settings)))
     size = max(by_cost, to_share_rows, -(-runs // ENOUGH_BATCHES))
     most = min(MOST_RUNS_IN_A_BATCH, MOST_WEIGHTS_IN_A_BATCH // dataset.inputs.shape[1])

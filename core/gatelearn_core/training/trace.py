@@ -46,7 +46,7 @@ def trace(dataset: Dataset, settings: Settings) -> list[Step]:
     """The run's first whole epochs, up to MOST_STEPS rows."""
     check_traceable(dataset, settings)
     plan = Plan(dataset, settings)
-    epochs = min(settings.epochs, MOST_STEPS // plan.rows)
+    epochs = min(settings.budget, MOST_STEPS // plan.rows)
     lines = np.full((epochs, plan.rows, plan.width + 5), -1.0)
     Batch(plan, RunRange(0, 0, 1)).advance(epochs, steps=lines)
     centre, scale = plan.scaling

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import re
 import sys
 from collections.abc import Collection
 from importlib import import_module
@@ -13,6 +12,7 @@ from typing import Annotated
 import typer
 
 import gatelearn
+from gatelearn.cli.spelling import as_options
 from gatelearn_core.errors import GatelearnError, InputError
 from gatelearn_core.redaction import redacted
 
@@ -77,7 +77,7 @@ def run(arguments: list[str]) -> int:
         sys.stdout.flush()
         return int(status or 0)
     except InputError as error:
-        return _refuse(_as_options(str(error)), BAD_INPUT)
+        return _refuse(as_options(str(error)), BAD_INPUT)
     except GatelearnError as error:
         return _refuse(str(error), FAILURE)
     except typer.TyperException as error:
@@ -116,17 +116,3 @@ def _not_in_use() -> None:
 def _refuse(message: str, status: int) -> int:
     print(f"gatelearn: {redacted(message)}", file=sys.stderr)
     return status
-
-
-def _as_options(message: str) -> str:
-    """Messages spell a remedy as Python does: missing="drop" is --missing drop here."""
-
-    def option(match: re.Match[str]) -> str:
-        name, value = match[1].replace("_", "-"), match[2]
-        if value in ("True", "False"):
-            return f"--{name}" if value == "True" else f"--no-{name}"
-        return f"--{name} " + re.sub(r'^"([\w-]+)"$', r"\1", value)
-
-    names = "target|ignore|ignore_case|positive|missing|categorical|format|header|skip_rows"
-    names += "|decimal|separator|encoding|sheet|holdout|keep_columns|unknown"
-    return re.sub(rf"""(?<![\w'])({names})=("[^"]*"|'[^']*'|[\w.]*\w)""", option, message)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from gatelearn.cli import screen
+from gatelearn.cli.evaluation_report import show_evaluation
 from gatelearn.cli.options import (
     AsJson,
     FileOptions,
@@ -26,6 +27,7 @@ from gatelearn_core.writing import write_file
 from gatelearn_workers.addresses import Addresses
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write to.")]
+Run = Annotated[int | None, typer.Option(help="Take the model of this run, and not the best.")]
 Module = Annotated[str, typer.Option(help="The Verilog module's name.")]
 
 _FORMATS = ", ".join({name: None for kind in KINDS.values() for name in kind.job.formats})
@@ -42,8 +44,20 @@ def predict(
     row: Annotated[
         list[str] | None, typer.Option(help="One row, as in 1,0,1. May be repeated.")
     ] = None,
-    score: Annotated[bool, typer.Option("--score", help="Print the accuracy instead.")] = False,
-    target: Annotated[str | None, typer.Option(help="For --score: the label column.")] = None,
+    score: Annotated[
+        bool, typer.Option("--score", help="Print how many are right instead.")
+    ] = False,
+    evaluate: Annotated[
+        bool,
+        typer.Option(
+            "--evaluate", help="Like --score, with the majority guess and the confusion matrix."
+        ),
+    ] = False,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Print each class's probability instead.")
+    ] = False,
+    run: Run = None,
+    target: Annotated[str | None, typer.Option(help="For scoring: the label column.")] = None,
     unknown: Annotated[
         Literal["error", "ignore"], typer.Option(help="What to do about a word new to the model.")
     ] = "error",
@@ -51,30 +65,39 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Prints CSV, with a line for each row."""
-    if bool(rows) == bool(row) or (score and row):
-        raise InputError("give the rows once: as a file or reference or, without --score, by --row")
-    loaded, options = _model(model, service), reader_options(file) | {"unknown": unknown}
-    if score:
-        accuracy = loaded.score(rows, target=target, **options)
-        screen.print_json({"accuracy": accuracy}) if as_json else screen.say(
-            f"accuracy {accuracy:g}"
-        )
+    if bool(rows) == bool(row) or ((score or evaluate) and row):
+        raise InputError("give the rows once: as a file or reference or, to predict, by --row")
+    loaded, options = model_named(model, service, run), reader_options(file) | {"unknown": unknown}
+    if score or evaluate:
+        found = loaded.evaluate(rows, target=target, **options)
+        if as_json:
+            screen.print_json(found.to_json() if evaluate else {"accuracy": found.accuracy})
+        elif evaluate:
+            show_evaluation(found, loaded.schema.labels.kind == "circuit")
+        else:
+            screen.say(f"accuracy {found.accuracy:g}")
         return
-    answers = loaded.predict(rows or [line.split(",") for line in row or ()], **options)
+    ask = loaded.probabilities if probabilities else loaded.predict
+    answers = ask(rows or [line.split(",") for line in row or ()], **options)
+    header = loaded.outputs if answers.ndim == 2 else ["prediction"]
+    if probabilities and loaded.schema.labels.kind != "circuit":
+        header = list(map(str, loaded.labels))
     if as_json or (output and output.suffix.lower() == ".json"):
-        _write(output, [screen.as_json({"predictions": answers})])
+        named = {"columns": header, "probabilities": answers}
+        _write(output, [screen.as_json(named if probabilities else {"predictions": answers})])
         return
     from gatelearn_core.export.csv import write_csv
 
-    header = loaded.outputs if answers.ndim == 2 else ["prediction"]
     _write(output, write_csv(header, [list(answers.reshape(len(answers), len(header)).T)]))
 
 
-def _model(text: str, service: Given) -> Model:
+def model_named(text: str, service: Given, run: int | None = None) -> Model:
     if not text.isdecimal():
+        if run is not None:
+            raise InputError("a model file has no runs; give a job's id, or leave out --run")
         return Model.load(text)
     with connected(service) as client:
-        return _finished(client.job(text)).model()
+        return _finished(client.job(text)).model(run)
 
 
 def _finished(job: Job) -> Job:
@@ -97,6 +120,7 @@ def export(
     ] = None,
     output: Output = None,
     module: Module = "gate",
+    run: Run = None,
     as_json: Annotated[bool, typer.Option("--json", help="The model, which is JSON.")] = False,
 ) -> None:
     """Runs and history are CSV. Verilog and its testbench come from an analysis."""
@@ -105,7 +129,12 @@ def export(
         chosen = what or _format_for(found, output)
         if as_json and found.formats.get(chosen) != ".json":
             raise InputError(f"the format {chosen} is not JSON; leave out --json")
-        export_to(output, found, chosen, module)
+        if run is None:
+            export_to(output, found, chosen, module)
+        elif chosen == "model":
+            _write(output, [_finished(found).model(run).to_json()])
+        else:
+            raise InputError(f"--run chooses a model, not {chosen}; leave it out")
 
 
 def export_to(path: Path | None, job: Job, what: str, module: str) -> None:

@@ -27,7 +27,7 @@ class Client:
         `dataset` is a Dataset, a plugin reference or a path. Submitting again with the same `key`
         returns the first job.
         """
-        return self.store(TRAINING.request(load(dataset), settings), key)
+        return self.store(TRAINING.request(dataset, settings), key)
 
     def analyze(self, dataset: Any, *, key: str | None = None, **options: Any) -> Job:
         """Store a job that proves, for each output, whether one neuron can compute it."""

@@ -20,6 +20,7 @@ from gatelearn.figures.sweeps import sweeps
 from gatelearn_core.errors import InputError, UnknownPlugin
 from gatelearn_core.proofs.verdict import VerdictSource
 from gatelearn_core.training.runs import RunRow, RunSource
+from gatelearn_core.training.selection import exact_runs
 from gatelearn_core.wording import brief, listing, suggestion
 from gatelearn_core.writing import write_file
 
@@ -108,7 +109,8 @@ def of_run(excerpt: Excerpt, run: RunRow) -> Iterator[Figure]:
     curve = excerpt.curve(run)
     if excerpt.schema.feature_count == 2 and excerpt.dataset:
         with suppress(UnknownPlugin):  # only the workers need have the activation
-            yield from plane.boundary(excerpt.dataset, excerpt.output_of(run), run, curve)
+            (exact,) = exact_runs(excerpt.dataset, excerpt.settings, [run])
+            yield from plane.boundary(excerpt.dataset, excerpt.output_of(run), run, curve, exact)
     yield from curves(curve, excerpt.schema.features)
 
 

@@ -28,6 +28,7 @@ class Excerpt:
     def __init__(self, source: RunSource) -> None:
         self.source, self.schema = source, source.schema()
         self.settings = Settings(**source.settings())
+        self.is_classifier = self.schema.labels.kind == "classes"
         self.run_count = self.schema.output_count * self.settings.runs_per_output
 
     @cached_property
@@ -79,7 +80,7 @@ class Excerpt:
         sizes = {
             "activation": len(self.settings.activation),
             "learning_rate": len(self.settings.learning_rate or ()),
-            "output": self.schema.output_count,
+            "output": 1 if self.is_classifier else self.schema.output_count,
         }
         chosen: dict[str, int] = {}
         for name, size in sizes.items():
@@ -90,4 +91,6 @@ class Excerpt:
     @cached_property
     def groups(self) -> list[dict[str, Any]]:
         """The summary of all ended runs: by the settings that vary, or else by outcome."""
-        return self.source.summary(self.by or ("outcome",))
+        return self.source.summary(
+            self.by or (() if self.settings.keep == "average" else ("outcome",))
+        )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from gatelearn.figures.excerpt import Curve
 from gatelearn.figures.figure import BLUE, GREY, ORANGE, RED, Figure, Trace, axis, label
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.models.neurons import Neurons
+from gatelearn_core.plugins import registry
 from gatelearn_core.training.runs import RunRow
 
 if TYPE_CHECKING:
@@ -24,8 +24,10 @@ _MOST_FRAMES = 100
 _UNLISTED = {"hoverinfo": "skip", "showlegend": False, "mode": "lines"}
 
 
-def boundary(dataset: Dataset, output: int, run: RunRow, curve: Curve) -> Iterator[Figure]:
-    if not (turn := _turning_point(run.activation)):
+def boundary(
+    dataset: Dataset, output: int, run: RunRow, curve: Curve, exact: bool
+) -> Iterator[Figure]:
+    if not (turn := registry.activation(run.activation).turning_point):
         return
     level, sign = turn
     plane, (epochs, history) = _Plane(dataset, output), curve
@@ -38,7 +40,9 @@ def boundary(dataset: Dataset, output: int, run: RunRow, curve: Curve) -> Iterat
         names.append("as kept")
         vectors.append([*run.weights, run.bias])
     table = np.array(vectors)
-    neurons = Neurons([run.activation] * len(table), table[:, :2], table[:, 2])
+    neurons = Neurons(
+        [run.activation] * len(table), table[:, :2], table[:, 2], [exact] * len(table)
+    )
     wrong = neurons.respond(plane.inputs)[1] != plane.targets[:, None]
     frames: list[dict[str, Any]] = [
         {
@@ -144,20 +148,3 @@ def _spread(count: int) -> list[int]:
         return list(range(count))
     early = _MOST_FRAMES // 2
     return sorted({*range(early), *(round(at) - 1 for at in np.geomspace(early, count, early))})
-
-
-@cache
-def _turning_point(activation: str) -> tuple[float, int] | None:
-    """The sum at which the answer turns (0.5 for linear), and 1 if it turns true there, or -1.
-
-    An activation that turns more than once, or never, has no one line.
-    """
-    neuron, low, high = Neurons([activation], np.ones((1, 1)), np.zeros(1)), -50.0, 50.0
-    for _ in range(3):
-        sums = np.linspace(low, high, 2001)
-        fires = neuron.respond(sums[:, None])[1][:, 0]
-        turns = np.flatnonzero(fires[1:] != fires[:-1])
-        if len(turns) != 1:
-            return None
-        low, high = sums[turns[0] : turns[0] + 2]
-    return round(float(low), 6), 1 if fires[-1] else -1

@@ -31,23 +31,41 @@ _COLOURS = {"converged": GREEN, "exhausted": ORANGE, "diverged": RED}
 
 
 def sweeps(excerpt: Excerpt) -> Iterator[Figure]:
-    if excerpt.run_count == 1 or not (groups := excerpt.groups):
+    averages = excerpt.settings.keep == "average"  # which is not meant to converge
+    if excerpt.run_count == 1 or (
+        averages and excerpt.is_classifier and excerpt.settings.runs_per_output == 1
+    ):
         return
-    if not excerpt.by:
+    if not (groups := excerpt.groups):
+        return
+    names, by = [_name(group, excerpt.by) for group in groups], _listed(excerpt.by)
+    tall: dict[str, Any] = {"height": max(12, 4 + 3 * len(groups) // 2)}
+    if not (averages or by):
         yield _outcomes(groups)
-    else:
-        names, by = [_name(group, excerpt.by) for group in groups], _listed(excerpt.by)
-        tall: dict[str, Any] = {"height": max(12, 4 + 3 * len(groups) // 2)}
+    elif not averages:
         shares = [group["converged_share"] for group in groups]
         texts = [f"{group['converged']:,} of {group['runs']:,}" for group in groups]
         bars = _bars("share of runs", names, shares, texts, GREEN)
         yield Figure(
             "convergence", "Convergence", f"The runs that converged, by {by}.", *bars, **tall
         )
-        shares = [group["accuracy"] for group in groups]
-        bars = _bars("rows right", names, shares, list(map(percent, shares)), BLUE)
-        yield Figure("accuracy", "Accuracy", f"On the training rows, by {by}.", *bars, **tall)
-    if excerpt.run_count >= _FEWEST_RUNS_IN_A_CURVE * len(groups):
+    if by or averages:
+        rows, measure = (
+            ("held-out", "holdout_accuracy")
+            if excerpt.settings.holdout
+            else ("training", "accuracy")
+        )
+        shares = [group[measure] for group in groups]
+        texts = ["–" if share is None else percent(share) for share in shares]
+        caption = f"On the {rows} rows, by {by}." if by else f"On the {rows} rows."
+        yield Figure(
+            "accuracy",
+            "Accuracy",
+            caption,
+            *_bars("rows right", names, shares, texts, BLUE),
+            **tall,
+        )
+    if not averages and excerpt.run_count >= _FEWEST_RUNS_IN_A_CURVE * len(groups):
         yield from _speed(excerpt)
 
 

@@ -19,6 +19,7 @@ from gatelearn_core.writing import write_file
 
 if TYPE_CHECKING:
     from gatelearn_core.data.dataset import Dataset
+    from gatelearn_core.models.evaluation import Evaluation
     from gatelearn_core.models.model import Model
     from gatelearn_core.proofs.verdict import Verdict
     from gatelearn_core.training.runs import Run
@@ -46,12 +47,13 @@ class Results:
     def summary(self, by: str | Sequence[str] | None = None) -> Summary:
         """Runs, how many converged and in how many epochs, and mean accuracy, for each group.
 
-        `by` names any of output, activation, learning_rate, seed and outcome.
+        `by` names any of output, activation, learning_rate, seed and outcome. A classifier's
+        accuracies are those of its whole models, unless the groups are by output.
         """
         return Summary([], groupings(by))
 
     def best_runs(self) -> list[Run]:
-        """For each output, the run with the highest training accuracy."""
+        """The runs that make the model with the highest training accuracy, one for each output."""
         return []
 
     @property
@@ -59,8 +61,18 @@ class Results:
         """An analysis's verdicts so far, in the order of the outputs."""
         return []
 
-    def model(self) -> Model:
-        """A model of each output's best run or, for an analysis, of its proved weights."""
+    def verdict(self, output: str | int | None = None, *, time_limit: float = 10) -> Verdict:
+        """Whether one neuron can get all the training rows of an output right, with a proof.
+
+        Without `output`, it is about the first whose best run did not converge.
+        """
+        raise self._lacks("training rows")
+
+    def model(self, run: int | None = None) -> Model:
+        """The best model or, for an analysis, that of its proved weights.
+
+        With `run`, it is the model of that run and, for the other outputs, of the same settings.
+        """
         raise self._lacks("model")
 
     def accuracy(self) -> float:
@@ -70,6 +82,12 @@ class Results:
     def holdout_accuracy(self) -> float | None:
         """The model's accuracy on the held-out rows, if there are any."""
         raise self._lacks("held-out rows")
+
+    def evaluation(
+        self, rows: Literal["training", "held-out"] | None = None, *, run: int | None = None
+    ) -> Evaluation:
+        """How the model does beside the majority guess: by default on any held-out rows."""
+        raise self._lacks("evaluation")
 
     def runs_frame(self, library: Library = "polars") -> Any:
         """A polars or pandas data frame with a row for each run."""

@@ -10,12 +10,16 @@ from gatelearn.results.contract import Results
 from gatelearn.results.run_pages import Page, Runs
 from gatelearn.results.summary import Summary, groupings
 from gatelearn.results.tables import Library, frame, history_table, runs_table
-from gatelearn_core.errors import Conflict, InputError
+from gatelearn_core.errors import InputError
+from gatelearn_core.models.evaluation import Evaluation
 from gatelearn_core.models.model import Model
-from gatelearn_core.training.holdout import held_out_rows
+from gatelearn_core.proofs.verdict import Verdict
+from gatelearn_core.training.holdout import evaluated
 from gatelearn_core.training.runs import Run, RunSource
+from gatelearn_core.training.selection import combination, model_of
 from gatelearn_core.training.settings import Settings
-from gatelearn_core.wording import brief
+from gatelearn_core.training.verdicts import quick_verdicts
+from gatelearn_core.wording import brief, suggestion
 
 
 class TrainingResults(Results):
@@ -33,18 +37,33 @@ class TrainingResults(Results):
     def best_runs(self) -> list[Run]:
         return [next(Page(self.source, [row]).runs()) for row in self.source.best_rows()]
 
-    def model(self) -> Model:
-        rows, schema = self.source.best_rows(), self.source.schema()
-        if len(rows) < schema.output_count:
-            raise Conflict("some outputs have no run yet; wait for the job, or retry it")
-        activations, biases = [row.activation for row in rows], [row.bias for row in rows]
-        return Model(schema, activations, [row.weights for row in rows], biases)
+    def verdict(self, output: str | int | None = None, *, time_limit: float = 10) -> Verdict:
+        names = self.dataset.outputs
+        if output is None:
+            short = (row.output for row in self.source.best_rows() if row.outcome != "converged")
+            output = next(short, 0)
+        if output not in names and output not in range(len(names)):
+            raise InputError(
+                f"there is no output {brief(output)}; {suggestion(str(output), names)}",
+                field="output",
+            )
+        position = names.index(output) if isinstance(output, str) else int(output)
+        return quick_verdicts(self.dataset, self._settings, [position], time_limit)[0]
+
+    def model(self, run: int | None = None) -> Model:
+        rows = self.source.best_rows() if run is None else combination(self.source, run)
+        return model_of(self.source, rows)
 
     def accuracy(self) -> float:
-        return self.model().accuracy(self.dataset, ~self._held_out)
+        return self.evaluation("training").accuracy
 
     def holdout_accuracy(self) -> float | None:
-        return self.model().accuracy(self.dataset, self._held_out) if self._held_out.any() else None
+        return self.evaluation("held-out").accuracy if self._settings.holdout else None
+
+    def evaluation(
+        self, rows: Literal["training", "held-out"] | None = None, *, run: int | None = None
+    ) -> Evaluation:
+        return evaluated(self.model(run), self.dataset, self._settings, rows)
 
     def runs_frame(self, library: Library = "polars") -> Any:
         return frame(runs_table(self.source), library)
@@ -65,5 +84,5 @@ class TrainingResults(Results):
         return plot_training(self.source, figure, run)
 
     @cached_property
-    def _held_out(self) -> Any:
-        return held_out_rows(self.dataset, Settings(**self.settings))
+    def _settings(self) -> Settings:
+        return Settings(**self.settings)

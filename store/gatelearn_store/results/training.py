@@ -12,6 +12,7 @@ from sqlalchemy import JSON, BigInteger, Double, Integer, Text, func
 from gatelearn_core.jobs import State
 from gatelearn_core.training.columns import by_run, plain, run_columns
 from gatelearn_core.training.runs import History, Outcome, RunRow, merit
+from gatelearn_core.training.selection import LocalRuns
 from gatelearn_store.database.connection import Row
 from gatelearn_store.database.tables import column, key, result_table
 from gatelearn_store.queue import jobs
@@ -103,9 +104,7 @@ class NewRuns:
         bulk.insert(connection, history_slices, zip(repeat(job_id), *self._history))
 
 
-class StoredRuns(StoredResults):
-    """A RunSource."""
-
+class StoredRuns(StoredResults, LocalRuns):
     tables = (runs, history_slices)
 
     def count(self) -> int:
@@ -120,7 +119,7 @@ class StoredRuns(StoredResults):
         first = min(first_run, LAST_NUMBER)
         return _run_rows(self._read(_PAGE, job=self._job_id, first=first, skip=skip, limit=limit))
 
-    def best_rows(self) -> list[RunRow]:
+    def best_neurons(self) -> list[RunRow]:
         ranking = merit(runs.c.accuracy, _CONVERGED_AS_NUMBER).desc(), runs.c.run
         if self.schema().output_count == 1:
             return _run_rows(
@@ -143,7 +142,7 @@ class StoredRuns(StoredResults):
         parts = starmap(slice, pairwise([0, *ends.values()]))
         return {run: whole[part] for run, part in zip(ends, parts, strict=True)}
 
-    def summary(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
+    def summary_of_neurons(self, by: tuple[str, ...]) -> list[dict[str, Any]]:
         groups = [runs.c[field] for field in by]
         count, converged = func.count(), func.sum(_CONVERGED_AS_NUMBER)
         epochs = sa.case((_CONVERGED, sa.cast(runs.c.epochs, sa.Double)))

@@ -175,7 +175,7 @@ def test_the_model_file_is_versioned_json(fruit, tmp_path):
     assert Model.load(path).predict(FRUIT).tolist() == FRUIT["kind"]
     saved = json.loads(path.read_text())
     for change, message in (
-        ({"version": 2}, "upgrade"),
+        ({"version": 3}, "upgrade"),
         ({"format": "other"}, "not a gatelearn model"),
         ({"weights": [[1.0], [1.0, 2.0]]}, "equally long"),
         ({"bias": [0.0]}, "do not fit"),

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gatelearn import Dataset, fit, load
+from gatelearn_core.kinds import TRAINING
 from gatelearn_core.models.neurons import Neurons
 from gatelearn_core.training.batch import Abandoned, Batch
 from gatelearn_core.training.plan import Plan
@@ -24,7 +25,9 @@ SETTINGS = st.fixed_dictionaries(
         "shuffle": st.booleans(),
         "standardize": st.booleans(),
         "learn_bias": st.booleans(),
-        "keep": st.sampled_from(["best", "last"]),
+        "keep": st.sampled_from(["average", "best", "last"]),
+        "margin": st.sampled_from([None, 0.3]),
+        "class_weight": st.sampled_from([None, "balanced", {"1": 2.5}]),
         "holdout": st.sampled_from([0, 0.25]),
         "epochs": st.integers(1, 25),
     }
@@ -86,6 +89,20 @@ def test_resuming_from_checkpoints_changes_no_bit(dataset, settings, slice_epoch
     assert (
         np.sort(np.concatenate(records), order="run", kind="stable").tolist() == expected.tolist()
     )
+
+
+@pytest.mark.parametrize("start", [{"weights": 0.1, "bias": 0}, {"start": "or:3"}])
+def test_an_exercise_resumes_with_its_decimals(start):
+    start = {"start": fit("or:3", weights=0, bias=0).model()} if "start" in start else start
+    request = TRAINING.request("xor:3", start | {"margin": 0.1, "epochs": 9, "keep": "last"})
+    plan, checkpoint = Plan(request.dataset, request.options), None
+    for _ in range(9):
+        batch = Batch(plan, RunRange(0, 0, 1), checkpoint)
+        batch.advance(1, to_store=True)
+        checkpoint = batch.checkpoint()
+    (run,) = fit("xor:3", **request.options.model_dump()).runs
+    assert batch.done and batch.kept[0].tolist() == [*run.weights, run.bias]
+    assert batch.kept.round(1).tolist() == batch.kept.tolist()
 
 
 @pytest.mark.parametrize("width", [3, 16, 45])

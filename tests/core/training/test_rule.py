@@ -10,6 +10,7 @@ from sklearn.linear_model import Perceptron, SGDClassifier
 import gatelearn
 from gatelearn import Dataset, fit
 from gatelearn_core.plugins import registry
+from gatelearn_core.training.holdout import held_out_rows
 from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.trace import trace
 
@@ -126,7 +127,7 @@ def test_real_data_gives_scikit_learns_weights(data_dir, activation, file, posit
 
 def test_the_best_epoch_is_kept_and_the_later_on_a_tie():
     inputs, labels = table(30, 2)
-    for run in fit(Dataset(inputs, labels), seed=range(20), epochs=30).runs:
+    for run in fit(Dataset(inputs, labels), seed=range(20), epochs=30, keep="best").runs:
         history = run.history
         wrong = ((inputs @ history.weights.T + history.bias > 0) != labels[:, None]).sum(axis=0)
         best = np.flatnonzero(wrong == wrong.min())[-1]
@@ -222,7 +223,8 @@ def test_an_output_that_cares_for_no_row_converges_at_once():
 def test_held_out_rows_touch_neither_training_nor_scaling():
     inputs, labels = table(100, 3)
     trained = fit(Dataset(inputs, labels), holdout=0.2, epochs=20)
-    held, (run,) = trained._held_out, trained.runs
+    held = held_out_rows(trained.dataset, Settings(holdout=0.2))
+    (run,) = trained.runs
     (without,) = fit(Dataset(inputs[~held], labels[~held]), epochs=20).runs
     assert held.sum() == 20
     assert labels[held].sum() == pytest.approx(labels.sum() / 5, abs=1)

@@ -18,10 +18,7 @@ from gatelearn_core.training.settings import Settings
         ({"activation": "sigmod"}, "unknown activation 'sigmod'; did you mean 'sigmoid'"),
         ({"target": "y"}, "an option of load"),
         ({"activation": abs}, "name of an installed activation"),
-        *[
-            ({"epochs": epochs}, "epochs is .*whole")
-            for epochs in (0, 1.5, True, 2**63, None, "1__")
-        ],
+        *[({"epochs": epochs}, "epochs is .*whole") for epochs in (0, 1.5, True, 2**63, "1__")],
         *[
             ({"seed": seed}, "seed is .*whole")
             for seed in (-1, 2**63, 0.5, "a..b", 10**5000, [[1]])
@@ -32,6 +29,15 @@ from gatelearn_core.training.settings import Settings
         ({"weights": [1, 2, 3]}, "3 number.*2 input"),
         ({"weights": [1, float("nan")]}, "finite"),
         ({"bias": float("inf")}, "finite"),
+        ({"holdout_seed": range(5)}, "one whole number .* train once for each"),
+        ({"weights": [[1.0, 2.0]]}, "one flat list"),
+        ({"weights": np.ones((2, 2))}, "one flat list"),
+        ({"margin": -1}, "margin is -1; .* from 0"),
+        ({"class_weight": "even"}, '"balanced"'),
+        ({"class_weight": {2: 1}}, "no label of the dataset"),
+        ({"class_weight": {0: 0, 1: 0}}, "0 for every class"),
+        ({"start": "model.json"}, "Model.load"),
+        ({"exact": True}, "exact"),
         ({"keep": "first"}, "'best' or 'last'"),
         ({"holdout": 1}, "less than 1"),
         ({"holdout": float("nan")}, "holdout is nan"),

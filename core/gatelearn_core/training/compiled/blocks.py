@@ -11,8 +11,11 @@ from gatelearn_core.compiler.vectors import (
     store_weights,
     tail_of,
 )
-from gatelearn_core.training.arguments import DONT_CARE, TRUE, Training
+from gatelearn_core.training.arguments import DONT_CARE, SAMPLES, TRUE, Training
+from gatelearn_core.training.compiled.averaging import add_sample
 from gatelearn_core.training.compiled.branches import Hints
+from gatelearn_core.training.compiled.class_weights import class_weight
+from gatelearn_core.training.compiled.decimals import on_grid, weights_on_grid
 from gatelearn_core.training.compiled.rule import Rule, learn
 
 # The first position in the epoch and the one after the last; then where row 0 would be, and the
@@ -43,41 +46,66 @@ def learn_block(
     tally: Record,
     block: Block,
 ) -> None:
+    """Each branch inlines a loop of its own, so the plain rule pays nothing for the extras."""
+    if work.extras:
+        _learn_rows(work, activate, run, vector, tally, block, True)
+    else:
+        _learn_rows(work, activate, run, vector, tally, block, False)
+
+
+@inlined
+def _learn_rows(
+    work: Training,
+    activate: Activate,
+    run: Record,
+    vector: Pointer,
+    tally: Record,
+    block: Block,
+    extras: bool,
+) -> None:
     """Apply the rule to each row in turn, and count the errors and the loss."""
     width, marks = work.width, skip(work.marks, run.output * work.rows)
     scaling, midpoint = (work.standardize, work.centre, work.scale), (work.low + work.high) / 2
-    hints = Hints(tally.erratic, work.low + work.high)
-    rule = Rule(run.learning_rate, work.learn_bias, hints, work.control)
+    hints, learning_rate = Hints(tally.erratic, work.low + work.high), run.learning_rate
+    margin, grid = (tally.margin, tally.grid) if extras else (0.0, 0.0)
     w, b = load_weights(vector, width), vector[work.bias_at]
-    met, errors, loss, overflow = tally.rows, tally.errors, tally.loss, 0.0
+    met, errors, misses, loss, overflow = tally.rows, tally.errors, tally.misses, tally.loss, 0.0
     # Each row is loaded one early: after a mispredicted branch it is already there.
     next_tail = tail_of(row_at(work, block, block[0]), width, scaling)
     for position in range(block[0], block[1]):
         tail, next_tail = next_tail, tail_of(row_at(work, block, position + 1), width, scaling)
-        mark = marks[index_at(work, position)]
-        if mark > TRUE:
+        index = index_at(work, position)
+        if marks[index] > TRUE:
             continue
+        is_true = marks[index] == TRUE
         upcoming = row_at(work, block, position + rows_ahead(width))
         x = Row(row_at(work, block, position), tail, width, scaling, upcoming)
-        target = work.high if mark == TRUE else work.low
-        w, b, z, output = learn(w, b, x, target, activate, rule)
-        errors += (output > midpoint) != (mark == TRUE)
+        target = work.high if is_true else work.low
+        against = margin * (2 * is_true - 1) if extras else 0.0  # a branch would be mispredicted
+        rate = learning_rate * class_weight(work, run, index) if extras else learning_rate
+        rule = Rule(target, against, rate, work.learn_bias, grid, hints, work.control)
+
+        w, b, z, output = learn(w, b, x, activate, rule)
+
+        misses += (output > midpoint) != is_true
         loss += (target - output) * (target - output)
         overflow += z - z  # NaN once a sum is not finite, which a step function would hide
-        if work.trace:
-            step = skip(work.steps, (run.epochs * work.rows + met) * (width + 5))
-            step[0], step[1], step[2], step[3] = (
-                index_at(work, position),
-                z,
-                output,
-                target - output,
-            )
-            store(step, 4, width, w.tail)
-            step[width + 4] = b
         met += 1
+        if extras:
+            errors += margin != 0 and (activate(z, work.control) > midpoint) != is_true
+            if grid and output != target:
+                w, b = weights_on_grid(w, width, grid), on_grid(b, grid)
+            if met & work.sample_mask == 0:
+                add_sample(work, w, b, skip(vector, SAMPLES * work.stride))
+            if work.trace:
+                step = skip(work.steps, (run.epochs * work.rows + met - 1) * (width + 5))
+                step[0], step[1], step[2], step[3] = index, z, output, target - output
+                store(step, 4, width, w.tail)
+                step[width + 4] = b
     store_weights(w, width)
     vector[work.bias_at] = b
-    tally.rows, tally.errors, tally.loss = met, errors, loss + overflow
+    tally.rows, tally.misses, tally.loss = met, misses, loss + overflow
+    tally.errors = errors if margin else misses
 
 
 @inlined
@@ -103,14 +131,14 @@ def score_block(
     """Count the block's raw rows that the vector gets wrong."""
     marks, midpoint = skip(work.marks, run.output * work.rows), (work.low + work.high) / 2
     wrong, held_wrong, most_wrong = tally.wrong, tally.held_wrong, tally.most_wrong
-    start, stop, inputs, step = block
+    (start, stop, inputs, step), grid = block, tally.grid
     for index in range(start, stop):
         if wrong > most_wrong:
             break
         mark = marks[index]
         if mark != DONT_CARE:
-            z = raw_dot(vector, skip(inputs, index * step), work.width)
-            missed = (activate(z + vector[work.bias_at], work.control) > midpoint) != (mark & 1)
+            z = raw_dot(vector, skip(inputs, index * step), work.width) + vector[work.bias_at]
+            missed = (activate(on_grid(z, grid), work.control) > midpoint) != (mark & 1)
             wrong += missed & (mark <= TRUE)
             held_wrong += missed & (mark > TRUE)
     tally.wrong, tally.held_wrong = wrong, held_wrong

@@ -15,7 +15,7 @@ class Hints(NamedTuple):
 @inlined
 def is_erratic(work: Training, tally: Record) -> bool:
     """The CPU cannot guess errors that are frequent and never repeat their pattern."""
-    frequent = work.width <= 16 and 3 * tally.errors > tally.rows
+    frequent = work.width <= 16 and 3 * tally.misses > tally.rows
     return bool(frequent and (work.shuffle or tally.rows > 500))
 
 

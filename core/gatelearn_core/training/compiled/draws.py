@@ -17,18 +17,18 @@ inlined(splitmix)
 
 
 @inlined
-def draw_start(work: Training, seed: int, vector: Pointer) -> None:
+def draw_start(work: Training, given: Pointer, seed: int, vector: Pointer) -> None:
     """The given start in training's units, with the rest uniform in [-1, 1)."""
     stream = splitmix(np.uint64(seed), np.uint64(0))
     shift = 0.0
     for at in range(work.width, work.bias_at):
         vector[at] = 0.0  # the run before may have left NaN in the padding
     for at in range(work.width + 1):
-        value = work.start[at]
+        value = given[at]
         if math.isnan(value):
             value = (splitmix(stream, np.uint64(at)) >> np.uint64(11)) * 2.0**-52 - 1.0
         else:
-            value = value / work.scale[at] if at < work.width else value + shift
+            value = value + shift if at == work.width else value and value / work.scale[at]
         if at < work.width:
             shift += value * work.scale[at] * work.centre[at]
         vector[at if at < work.width else work.bias_at] = value + 0.0  # never -0.0

@@ -9,10 +9,24 @@ import math
 from gatelearn_core.compiler.control import beat
 from gatelearn_core.compiler.jit import Activate, Pointer, Record, inlined
 from gatelearn_core.compiler.pointers import record, skip
-from gatelearn_core.training.arguments import CONVERGED, DIVERGED, EXHAUSTED, UNFINISHED, Training
+from gatelearn_core.training.arguments import (
+    AFTER_EPOCH,
+    AVERAGE,
+    CONVERGED,
+    DIVERGED,
+    EXHAUSTED,
+    KEEP_AVERAGE,
+    KEEP_BEST,
+    SAMPLES,
+    TRAINED,
+    UNFINISHED,
+    Training,
+)
+from gatelearn_core.training.compiled.averaging import clear_samples, write_average
 from gatelearn_core.training.compiled.blocks import learn_block, next_block, score_block
 from gatelearn_core.training.compiled.branches import is_erratic
 from gatelearn_core.training.compiled.draws import draw_start, shuffle
+from gatelearn_core.training.compiled.log_odds import scale_to_log_odds
 from gatelearn_core.training.compiled.units import copy_out, fold
 
 NOT_SCORED = -1
@@ -41,40 +55,60 @@ def train(work: Training, activate: Activate) -> int:
 
 
 @inlined
-def trained(work: Training, slot: int) -> Pointer:
-    """The vector that the rule changes."""
-    return skip(work.live, 3 * slot * work.stride)
+def live(work: Training, slot: int, which: int) -> Pointer:
+    return skip(work.live, (slot * work.vectors_each + which) * work.stride)
 
 
 @inlined
 def after_epoch(work: Training, slot: int, epoch: int) -> Pointer:
-    """That vector in the data's units. Two take turns, so the last finite one is never lost."""
-    return skip(work.live, (3 * slot + 1 + (epoch & 1)) * work.stride)
+    """The weights in the data's units. Two alternate, so the last finite one is never lost."""
+    return live(work, slot, AFTER_EPOCH + (epoch & 1))
 
 
 @inlined
-def begin_run(work: Training, first: int, slot: int) -> None:
-    run, position = record(work.runs, first + slot), work.offset + first + slot
-    run.seed = work.seeds[position % work.seed_count]
-    run.learning_rate = work.rates[position // work.seed_count % work.rate_count]
-    run.output = position // work.seed_count // work.rate_count
+def candidate(work: Training, run: Record, slot: int) -> Pointer:
+    """The weights that the run would keep if it ended now."""
+    if work.keep == KEEP_AVERAGE and run.outcome != DIVERGED:
+        return live(work, slot, AVERAGE)
+    return after_epoch(work, slot, run.epochs)
+
+
+@inlined
+def begin_run(work: Training, run: Record, slot: int) -> None:
     run.wrong = work.rows
-    draw_start(work, run.seed, trained(work, slot))
+    given, weights = skip(work.start, run.output * work.start_step), live(work, slot, TRAINED)
+    draw_start(work, given, run.seed, weights)
     start = after_epoch(work, slot, 0)
-    if not fold(work, trained(work, slot), start):  # standardizing a given start overflowed
+    if not fold(work, weights, start):  # standardizing a given start overflowed
         for at in range(work.width + 1):
-            given = work.start[at]
-            start[at if at < work.width else work.bias_at] = 0.0 if math.isnan(given) else given
+            start[at if at < work.width else work.bias_at] = (
+                0.0 if math.isnan(given[at]) else given[at]
+            )
+    if work.keep == KEEP_AVERAGE:
+        clear_samples(work, live(work, slot, SAMPLES))
+
+
+@inlined
+def begin_epoch(work: Training, first: int, slot: int) -> None:
+    run, tally = record(work.runs, first + slot), record(work.tallies, slot)
+    tally.rows, tally.errors, tally.misses, tally.loss = 0, 0, 0, 0.0
+    is_new = run.epochs == 0 and run.outcome == UNFINISHED
+    if is_new or tally.run != first + slot + 1:
+        position = work.offset + first + slot
+        rate = position // work.seed_count % work.rate_count
+        run.seed, run.learning_rate = work.seeds[position % work.seed_count], work.rates[rate]
+        run.output = position // work.seed_count // work.rate_count
+        tally.run, tally.margin, tally.grid = first + slot + 1, work.margins[rate], work.grids[rate]
+    if is_new:
+        begin_run(work, run, slot)
 
 
 @inlined
 def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> None:
     rows = work.rows
     for slot in range(size):
-        run, tally = record(work.runs, first + slot), record(work.tallies, slot)
-        tally.rows, tally.errors, tally.loss = 0, 0, 0.0
-        if run.epochs == 0 and run.outcome == UNFINISHED:
-            begin_run(work, first, slot)
+        begin_epoch(work, first, slot)
+        run = record(work.runs, first + slot)
         if work.shuffle:  # then the group is this run alone
             rows = shuffle(work, skip(work.marks, run.output * rows), run.seed, run.epochs + 1)
     stop = 0
@@ -84,7 +118,7 @@ def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> No
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
             if run.outcome == UNFINISHED:
-                learn_block(work, activate, run, trained(work, slot), tally, block)
+                learn_block(work, activate, run, live(work, slot, TRAINED), tally, block)
         if not beat(work):
             return
 
@@ -97,7 +131,7 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
     if run.outcome != UNFINISHED:
         return False
     vector = after_epoch(work, slot, run.epochs + 1)
-    if not (fold(work, trained(work, slot), vector) and math.isfinite(tally.loss)):
+    if not (fold(work, live(work, slot, TRAINED), vector) and math.isfinite(tally.loss)):
         run.outcome, tally.most_wrong = DIVERGED, work.rows
         return False
     run.epochs += 1
@@ -108,13 +142,26 @@ def close_epoch(work: Training, first: int, slot: int, written: int, pausing: bo
     if work.record_weights:
         copy_out(work, vector, skip(work.snapshots, written * (work.width + 1)))
 
-    if work.keep_best:
+    if work.keep == KEEP_BEST:
         tally.most_wrong = run.wrong
     elif (pausing and work.score_at_pause) or run.epochs == work.budget:
         tally.most_wrong = work.rows
-    elif tally.errors == 0:
+    elif tally.misses == 0:
         tally.most_wrong = 0
+    if work.keep == KEEP_AVERAGE and tally.most_wrong != NOT_SCORED:
+        prepare_average(work, run, slot)
     return True
+
+
+@inlined
+def prepare_average(work: Training, run: Record, slot: int) -> None:
+    average = live(work, slot, AVERAGE)
+    write_average(work, live(work, slot, SAMPLES), live(work, slot, TRAINED), average)
+    if fold(work, average, average) and work.to_log_odds:
+        scale_to_log_odds(work, run, average)
+    for at in range(work.bias_at + 1):
+        if not math.isfinite(average[at]):
+            run.outcome, record(work.tallies, slot).most_wrong = DIVERGED, work.rows
 
 
 @inlined
@@ -125,7 +172,7 @@ def score_epoch(work: Training, activate: Activate, first: int, size: int) -> No
         stop = block[1]
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
-            score_block(work, activate, run, after_epoch(work, slot, run.epochs), tally, block)
+            score_block(work, activate, run, candidate(work, run, slot), tally, block)
         if not beat(work):
             return
 
@@ -137,8 +184,10 @@ def judge(work: Training, first: int, slot: int) -> bool:
     if is_kept(tally):
         run.wrong, run.held_wrong = tally.wrong, tally.held_wrong
         kept = skip(work.kept, (first + slot) * (work.width + 1))
-        copy_out(work, after_epoch(work, slot, run.epochs), kept)
-        if run.outcome == UNFINISHED and tally.errors == 0 and tally.wrong == 0:
+        copy_out(work, candidate(work, run, slot), kept)
+        # An average is judged by itself, however the epochs before it went.
+        settled = tally.misses == 0 or (work.keep == KEEP_AVERAGE and run.epochs == work.budget)
+        if run.outcome == UNFINISHED and settled and tally.wrong == 0:
             run.outcome = CONVERGED
     if run.outcome == UNFINISHED and run.epochs == work.budget:
         run.outcome = EXHAUSTED

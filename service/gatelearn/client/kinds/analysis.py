@@ -29,7 +29,9 @@ class AnalysisJob(Job):
                 break
         return list(found.values())
 
-    def model(self) -> Model:
+    def model(self, run: int | None = None) -> Model:
+        if run is not None:
+            raise self._lacks("runs")
         if len(verdicts := self.verdicts) < self.last_seen.runs:
             raise Conflict("some outputs have no verdict yet; wait for the job, or retry it")
         return gate_model(self.dataset, verdicts)

@@ -98,7 +98,7 @@ class Group(BaseModel):
     converged: int
     converged_share: float
     epochs_to_converge: float | None
-    accuracy: float
+    accuracy: float | None
     holdout_accuracy: float | None
 
 
@@ -129,9 +129,29 @@ class Predictions(BaseModel):
     predictions: list[Label | list[int]]
 
 
+class Probabilities(BaseModel):
+    columns: list[Label] = Field(description="The classes, or a circuit's outputs.")
+    probabilities: list[list[float]]
+
+
 class Score(BaseModel):
     accuracy: float
 
 
-class Accuracy(Score):
+class Accuracy(BaseModel):
+    accuracy: float = Field(description="On the training rows.")
     holdout_accuracy: float | None
+
+
+class Evaluation(BaseModel):
+    """Each class's figures are in the order of `labels`."""
+
+    rows: str = Field(description="training, held-out or given.")
+    count: int
+    accuracy: float
+    majority_accuracy: float = Field(description="Of always answering the most frequent label.")
+    balanced_accuracy: float
+    labels: list[Label]
+    precision: list[float | None]
+    recall: list[float | None]
+    confusion: list[list[int]] = Field(description="True labels by predicted labels.")

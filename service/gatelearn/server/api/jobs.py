@@ -15,10 +15,10 @@ from gatelearn.server.api import answers, submissions
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import body_of
 from gatelearn.server.service import JobId, Service, TheService
+from gatelearn_core.conversions import LARGEST_INTEGER
 from gatelearn_core.errors import Unavailable
 from gatelearn_core.jobs import JobInfo, State, check_key
 from gatelearn_core.kinds.contract import Kind
-from gatelearn_core.training.settings import LARGEST_INTEGER
 
 router = APIRouter(prefix="/v1", tags=["Jobs"], responses=FAILURES)
 

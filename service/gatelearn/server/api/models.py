@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -41,39 +42,62 @@ class Rows(BaseModel):
 _ROWS_OR_FILE = described("Rows", {name: {"type": "string"} for name in ("format", "unknown")})
 
 
+Target = Annotated[str | None, Query(description="The label column.")]
+Run = Annotated[int | None, Query(ge=0, le=2**31, description="This run's model, not the best.")]
+
+
 @router.get("/model", response_model=dict[str, Any])
-def model(service: TheService, job_id: JobId) -> Response:
-    """The model file: each output's best run or, for an analysis, its proved weights."""
-    return Response(_model(service, job_id).to_json(), media_type=Json.media_type)
+def model(service: TheService, job_id: JobId, run: Run = None) -> Response:
+    """The model file: that of the best runs or, for an analysis, of its proved weights."""
+    return Response(_model(service, job_id, run).to_json(), media_type=Json.media_type)
 
 
 @router.post("/predict", response_model=answers.Predictions, openapi_extra=_ROWS_OR_FILE)
-async def predict(request: Request, service: TheService, job_id: JobId) -> Json:
+async def predict(request: Request, service: TheService, job_id: JobId, run: Run = None) -> Json:
     """A label for each row or, for a circuit, a list of bits."""
 
-    def work(body: Body) -> Any:
-        rows, options = _rows(body)
-        return _model(service, job_id).predict(rows, **options).tolist()
+    def answer(rows: Any, **options: Any) -> Any:
+        return {"predictions": _model(service, job_id, run).predict(rows, **options).tolist()}
 
-    async with body_of(request) as body:
-        return Json({"predictions": await run_in_threadpool(work, body)})
+    return await _on_rows(request, answer)
+
+
+@router.post("/probabilities", response_model=answers.Probabilities, openapi_extra=_ROWS_OR_FILE)
+async def probabilities(
+    request: Request, service: TheService, job_id: JobId, run: Run = None
+) -> Json:
+    """For each row, the probability of each class."""
+
+    def answer(rows: Any, **options: Any) -> Any:
+        model = _model(service, job_id, run)
+        columns = model.outputs if model.schema.labels.kind == "circuit" else model.labels
+        return {"columns": columns, "probabilities": model.probabilities(rows, **options)}
+
+    return await _on_rows(request, answer)
 
 
 @router.post("/score", response_model=answers.Score, openapi_extra=_ROWS_OR_FILE)
 async def score(
-    request: Request,
-    service: TheService,
-    job_id: JobId,
-    target: Annotated[str | None, Query(description="The label column.")] = None,
+    request: Request, service: TheService, job_id: JobId, target: Target = None, run: Run = None
 ) -> Json:
     """The model's accuracy on rows that have their labels."""
 
-    def work(body: Body) -> float:
-        rows, options = _rows(body)
-        return _model(service, job_id).score(rows, target=target, **options)
+    def answer(rows: Any, **options: Any) -> Any:
+        return {"accuracy": _model(service, job_id, run).score(rows, target=target, **options)}
 
-    async with body_of(request) as body:
-        return Json({"accuracy": await run_in_threadpool(work, body)})
+    return await _on_rows(request, answer)
+
+
+@router.post("/evaluate", response_model=answers.Evaluation, openapi_extra=_ROWS_OR_FILE)
+async def evaluate(
+    request: Request, service: TheService, job_id: JobId, target: Target = None, run: Run = None
+) -> Json:
+    """How the model does on rows that have their labels, beside the majority guess."""
+
+    def answer(rows: Any, **options: Any) -> Any:
+        return _model(service, job_id, run).evaluate(rows, target=target, **options).to_json()
+
+    return await _on_rows(request, answer)
 
 
 @router.get("/verilog", response_class=PlainTextResponse)
@@ -88,6 +112,15 @@ def verilog(
     return b"".join(chunks)
 
 
+async def _on_rows(request: Request, answer: Callable[..., Any]) -> Json:
+    def work(body: Body) -> Any:
+        rows, options = _rows(body)
+        return answer(rows, **options)
+
+    async with body_of(request) as body:
+        return Json(await run_in_threadpool(work, body))
+
+
 def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
     """A file or a list, and never text, which a model would open as a path."""
     if not (file := body.file()):
@@ -100,12 +133,14 @@ def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
     return file, options
 
 
-def _model(service: Service, job_id: int) -> Model:
+def _model(service: Service, job_id: int, run: int | None) -> Model:
     job = service.job(job_id)
-    return _final_model(service, job_id) if job.last_seen.state is State.DONE else job.model()
+    return (
+        _final_model(service, job_id, run) if job.last_seen.state is State.DONE else job.model(run)
+    )
 
 
 @lru_cache(maxsize=16)
-def _final_model(service: Service, job_id: int) -> Model:
+def _final_model(service: Service, job_id: int, run: int | None) -> Model:
     """Finding the best of a million runs takes too long to do for each prediction."""
-    return service.job(job_id).model()
+    return service.job(job_id).model(run)

@@ -30,4 +30,5 @@ class Pages:
     downloads: dict[str, str]  # a file's name, and its route below the job's
     results: Callable[[Direct, JobInfo, int | None, int], Response]  # the chosen, the first listed
     verdict: Callable[[Direct, int, int], Verdict | None] = lambda *_: None  # by job and output
-    verdict_is_quick: bool = False  # found for the page, under a short time limit
+    # Where the verdict is found for the page: what to do if one neuron can do it after all.
+    advice: Callable[[Direct, JobInfo, int], str] | None = None

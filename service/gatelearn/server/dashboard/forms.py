@@ -41,7 +41,8 @@ def fields(declaration: type[BaseModel]) -> list[Field]:
     defaults, found = declaration().model_dump(mode="json"), []
     for name, field in declaration.model_fields.items():
         kind: Any = field.annotation
-        choices = list(get_args(kind)) if get_origin(kind) is Literal else []
+        literals = (each for each in (kind, *get_args(kind)) if get_origin(each) is Literal)
+        choices = list(get_args(next(literals, None)))
         choices = ["on", "off"] if kind in (bool, bool | None) else choices
         found.append(Field(name, field.description or "", shown(defaults[name]), choices))
     return found
@@ -51,6 +52,13 @@ def shown(value: Any) -> str:
     """A setting's value as the form takes it."""
     if isinstance(value, list):
         return ", ".join(map(shown, value[:100]))
+    if isinstance(value, dict):
+        is_model = "format" in value and "schema" in value
+        return (
+            "a model"
+            if is_model
+            else ", ".join(f"{key}={shown(each)}" for key, each in value.items())
+        )
     if isinstance(value, bool):
         return "on" if value else "off"
     return "automatic" if value is None else str(value).removesuffix(".0")

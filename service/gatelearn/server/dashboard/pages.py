@@ -102,13 +102,19 @@ def verdict_part(
         raise InputError(
             f"output is {brief(output)}; give one below {len(outputs)}", field="output"
         )
-    verdict = pages[job.kind].verdict(service.backend, job.id, output)
+    verdict, advise = (
+        pages[job.kind].verdict(service.backend, job.id, output),
+        pages[job.kind].advice,
+    )
     return render(
         "verdict.html",
         job=job,
         output=outputs[output],
         holds_out=source.settings().get("holdout"),
-        is_quick=pages[job.kind].verdict_is_quick,
+        is_quick=advise is not None,
+        advice=advise(service.backend, job, output)
+        if advise and verdict and verdict.separable
+        else None,
         seconds=VERDICT_SECONDS,
         **_proof(verdict, reports.small_dataset(service.backend, job.id), output),
     )

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 from starlette.responses import HTMLResponse
 
+from gatelearn.results import sentences
 from gatelearn.server.dashboard.assets import address_of
 from gatelearn.server.dashboard.contract import ROWS_IN_A_LIST
 from gatelearn_core.jobs import JobInfo
@@ -46,7 +47,9 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(asset=address_of, kinds_by_name=KINDS, page_size=ROWS_IN_A_LIST)
+_TEMPLATES.globals.update(
+    asset=address_of, kinds_by_name=KINDS, page_size=ROWS_IN_A_LIST, sentences=sentences
+)
 _TEMPLATES.filters.update(
     percent=percent, ago=_ago, took=_took, counted=counted, grouped="{:,}".format
 )

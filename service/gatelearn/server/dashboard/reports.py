@@ -13,13 +13,17 @@ import numpy as np
 
 from gatelearn.client.direct import Direct
 from gatelearn.figures.excerpt import Curve, Excerpt
+from gatelearn.results import sentences
+from gatelearn.results.formula import formula, neuron_of
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.errors import PluginError, UnknownPlugin
+from gatelearn_core.errors import Conflict, PluginError, UnknownPlugin
 from gatelearn_core.jobs import JobInfo, State
-from gatelearn_core.models.neurons import Neurons
+from gatelearn_core.models.evaluation import Evaluation
 from gatelearn_core.proofs.verdict import Verdict
-from gatelearn_core.training.holdout import held_out_rows
+from gatelearn_core.training.holdout import evaluated, held_out_rows
+from gatelearn_core.training.preparation.defaults import is_table
 from gatelearn_core.training.runs import Outcome, RunRow
+from gatelearn_core.training.selection import combination, exact_runs, model_of
 from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.verdicts import quick_verdicts
 from gatelearn_store.results import excerpts
@@ -31,6 +35,7 @@ MOST_COLUMNS = 8
 _MOST_DATASET_BYTES = 2_000_000
 _MOST_HISTORY_NUMBERS = 2_000_000
 _MOST_VERDICTS = 3
+_MOST_LIVE_RUNS = 10_000
 _solving = threading.Lock()  # a class that opens one page together must not start a solver each
 
 
@@ -97,32 +102,54 @@ class Report(Excerpt):
         return excerpts.history(self._backend.database, self._job.id, run, _MOST_HISTORY_NUMBERS)
 
     @cached_property
+    def best(self) -> list[RunRow]:
+        return combination(self.source, 0) if self._is_costly else super().best
+
+    @cached_property
+    def groups(self) -> list[dict[str, Any]]:
+        return [] if self._is_costly else super().groups
+
+    @property
+    def _is_costly(self) -> bool:
+        """Ranking a classifier's models means predicting with each, too much for every refresh."""
+        if not self.is_classifier or self._job.state.has_ended:
+            return False
+        return self.dataset is None or self.run_count > _MOST_LIVE_RUNS
+
+    @cached_property
     def totals(self) -> dict[str, Any]:
-        """The summary of all ended runs, from that of their groups."""
+        """The summary of all ended runs."""
+        return self.source.summary(())[0]
 
-        def total(measure: str, weight: str) -> float:
-            return float(sum((group[measure] or 0) * group[weight] for group in self.groups))
+    @cached_property
+    def evaluations(self) -> list[Evaluation]:
+        """Of a table's model: on any held-out rows, and on the training rows."""
+        is_done = self._job.state is State.DONE
+        dataset = self.dataset or (self.source.dataset() if is_done else None)
+        if dataset and is_table(dataset):
+            with suppress(Conflict, UnknownPlugin, PluginError):
+                model = model_of(self.source, self.best)
+                parts = ["held-out", "training"] if self.settings.holdout else ["training"]
+                return [evaluated(model, dataset, self.settings, rows) for rows in parts]
+        return []
 
-        runs, converged = (
-            sum(each[name] for each in self.groups) for name in ("runs", "converged")
-        )
-        return {
-            "runs": runs,
-            "converged": converged,
-            "epochs": converged and total("epochs_to_converge", "converged") / converged,
-            "accuracy": runs and total("accuracy", "runs") / runs,
-        }
+    def formula(self, run: RunRow) -> str:
+        return formula(run, self.schema.features, self.dataset, self.settings, MOST_COLUMNS)
 
     def in_doubt(self, run: RunRow) -> list[int]:
         """The outputs that need a verdict: this run's, and the first whose best runs fell short."""
-        short = (row for row in (run, *self.best) if row.outcome is not Outcome.CONVERGED)
+        short = (row for row in (run, *self.best) if self._falls_short(row))
         return list(dict.fromkeys(map(self.output_of, short)))[:_MOST_VERDICTS]
+
+    def _falls_short(self, run: RunRow) -> bool:
+        under_way = run.outcome is None and self.settings.keep != "average"
+        return under_way or sentences.needs_verdict(run, self.settings)
 
     def answers(self, run: RunRow) -> Answers | None:
         if not (dataset := self.dataset):
             return None
         with suppress(UnknownPlugin, PluginError):
-            neuron = Neurons([run.activation], np.array([run.weights]), np.array([run.bias]))
+            neuron = neuron_of(run, exact_runs(dataset, self.settings, [run])[0])
             sums, fires = (part[:, 0] for part in neuron.respond(dataset.inputs))
             output, held = self.output_of(run), held_out_rows(dataset, self.settings)
             wrong = np.flatnonzero((fires != dataset.targets[:, output]) & dataset.cares[:, output])
@@ -140,6 +167,17 @@ def report_on(backend: Direct, job: JobInfo) -> Report:
 def _final_report(backend: Direct, job_id: int, _ended_at: object) -> Report:
     """A retry changes the results, and with them the time of the end."""
     return Report(backend, backend.info(job_id))
+
+
+def advice(backend: Direct, job: JobInfo, output: int) -> str:
+    """For an output that one neuron can get right, although a run did not."""
+    report = report_on(backend, job)
+    run = next((row for row in report.best if report.output_of(row) == output), None)
+    if not (run and report.dataset):
+        return ""
+    if run.outcome is Outcome.CONVERGED:
+        return f"Run {run.run:,} found such weights, so its settings suit better."
+    return sentences.remedy_if_separable(run, report.dataset, report.settings)
 
 
 def quick_verdict(backend: Direct, job_id: int, output: int) -> Verdict | None:

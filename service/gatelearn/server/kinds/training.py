@@ -16,6 +16,7 @@ from gatelearn.results.summary import groupings
 from gatelearn.server.api import answers, submissions
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.jobs import CREATES, Wait, submitted
+from gatelearn.server.api.models import Run
 from gatelearn.server.api.queries import Position
 from gatelearn.server.dashboard import reports
 from gatelearn.server.dashboard.contract import ROWS_IN_A_LIST, Pages
@@ -24,7 +25,6 @@ from gatelearn.server.service import JobId, Service, TheService
 from gatelearn_core.errors import LimitError
 from gatelearn_core.jobs import JobInfo
 from gatelearn_core.kinds import TRAINING
-from gatelearn_core.proofs.explanation import rule
 from gatelearn_core.training.runs import GROUPINGS, MEASURES
 from gatelearn_core.training.settings import Settings
 from gatelearn_store.results.training import StoredRuns
@@ -69,7 +69,7 @@ def count_runs(service: TheService, job_id: JobId) -> Json:
 
 @router.get("/jobs/{id}/runs/best", response_model=answers.Runs)
 def best_runs(request: Request, service: TheService, job_id: JobId) -> Json:
-    """For each output, the run with the highest training accuracy."""
+    """The runs that make the model with the highest training accuracy."""
     rows = _runs(service, job_id).best_rows()
     return answers.page(request, "runs", [row._asdict() for row in rows], None)
 
@@ -136,6 +136,20 @@ def accuracy(service: TheService, job_id: JobId) -> Json:
     return Json({"accuracy": job.accuracy(), "holdout_accuracy": job.holdout_accuracy()})
 
 
+@router.get("/jobs/{id}/evaluation", response_model=answers.Evaluation)
+def evaluation(
+    service: TheService,
+    job_id: JobId,
+    rows: Annotated[
+        Literal["training", "held-out"] | None,
+        Query(description="By default held-out, if any are."),
+    ] = None,
+    run: Run = None,
+) -> Json:
+    """How the model does beside the majority guess, with the confusion matrix."""
+    return Json(service.job(job_id).evaluation(rows, run=run).to_json())
+
+
 def _runs(service: Service, job_id: int) -> StoredRuns:
     return StoredRuns(service.backend.database, job_id)
 
@@ -151,7 +165,7 @@ def _results_part(backend: Direct, job: JobInfo, run: int | None, first: int) ->
         first=first,
         report=report,
         run=row,
-        rule=rule(report.schema.features, row.weights, row.bias, most=reports.MOST_COLUMNS),
+        rule=report.formula(row),
         answers=report.answers(row),
         sweep_figures=list(sweeps(report)),
         run_figures=list(figures.of_run(report, row)),
@@ -169,5 +183,5 @@ PAGES = Pages(
     downloads={"runs.csv": "runs.csv", "history.csv": "history.csv", "model.json": "model"},
     results=_results_part,
     verdict=reports.quick_verdict,
-    verdict_is_quick=True,
+    advice=reports.advice,
 )
