@@ -121,7 +121,7 @@ class Model:
             # takes that out again: with two classes, it would give the sigmoid.
             sums *= 1 - 1 / sums.shape[1]
             chances = np.exp(sums - sums.max(axis=1, keepdims=True))
-            chances /= chances.sum(axis=1, keepdims=True)
+            np.divide(chances, chances.sum(axis=1, keepdims=True), out=chances)
         else:
             log_odds = np.hstack([-sums, sums]) if kind == "binary" else sums
             chances = np.exp(-np.logaddexp(0, -log_odds))
