@@ -115,17 +115,16 @@ class Model:
         if not self.has_probabilities:
             raise InputError(NO_PROBABILITIES)
         sums, kind = self.sums(rows, **reader_options).clip(-1e300, 1e300), self.schema.labels.kind
-        chances: NDArray[np.float64]
         if kind == "classes":
             # Each class's odds against the rest also count the others' evidence, and the factor
             # takes that out again: with two classes, it would give the sigmoid.
             sums *= 1 - 1 / sums.shape[1]
             chances = np.exp(sums - sums.max(axis=1, keepdims=True))
-            np.divide(chances, chances.sum(axis=1, keepdims=True), out=chances)
+            chances /= chances.sum(axis=1, keepdims=True)
         else:
             log_odds = np.hstack([-sums, sums]) if kind == "binary" else sums
             chances = np.exp(-np.logaddexp(0, -log_odds))
-        return chances
+        return np.asarray(chances)
 
     def score(
         self, source: Any, *, target: str | int | None = None, **reader_options: Any
