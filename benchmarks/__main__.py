@@ -15,6 +15,7 @@ NAMES = [
     "accuracy",
     "fit",
     "queued",
+    "many_jobs",
     "startup",
     "files",
     "prediction",

@@ -95,7 +95,7 @@ class Chaos:
         held = "SELECT job_id, batch, token FROM batches WHERE holder LIKE :holder"
 
         def lease() -> Any:
-            if not sql(self.url, "SELECT 1 FROM jobs WHERE turn IS NOT NULL"):
+            if not sql(self.url, "SELECT 1 FROM jobs WHERE queued_at IS NOT NULL"):
                 self.submit(1, "xor:15", epochs=3000, seed=0)
             worker.signal_all(signal.SIGSTOP)
             if found := sql(self.url, held, holder=f"%:{worker.children()[0].pid}"):
@@ -114,7 +114,7 @@ class Chaos:
         )
 
     def _until_work_goes_on(self) -> float:
-        epochs = partial(sql, self.url, "SELECT sum(epochs_stored) FROM jobs")
+        epochs = partial(sql, self.url, "SELECT sum(spent) FROM jobs")
         before = epochs()
         self.submit(1, "and")
         return seconds_of(lambda: eventually(lambda: epochs() != before))

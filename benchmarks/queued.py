@@ -12,19 +12,16 @@ through a Redis result backend, and stores nothing durably.
 from __future__ import annotations
 
 import statistics
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-
-import sqlalchemy as sa
 
 import gatelearn
 from benchmarks import stock_stack
 from benchmarks.timing import Result, best_of, duration, seconds_of
 from gatelearn_store.database.connection import Database
 from gatelearn_store.database.upgrades import upgrade
-from tests.servers import PostgreSQL, Process, Redis, Worker, clean_environment, eventually
+from tests.servers import PostgreSQL, Redis, Worker, eventually
 
 RUNS, PEER_RUNS, SMALL_JOBS = 200_000, 4000, 500
 
@@ -69,27 +66,16 @@ def percentiles(job: Callable[[], object]) -> tuple[float, float]:
 
 def stock(url: str, broker: str) -> tuple[float, float, float]:
     """The seconds of the sweep, and the median and 95th percentile of the small job."""
-    engine, app = sa.create_engine(url), stock_stack.application(broker)
-    stock_stack.stock_runs.create(engine)
-    environment = clean_environment(STOCK_URL=url, STOCK_BROKER=broker, C_FORCE_ROOT=1)
-    worker = Process([sys.executable, "-m", "benchmarks.stock_stack"], env=environment)
+    with stock_stack.running(url, broker) as (app, stored):
 
-    def stored() -> int:
-        with engine.connect() as connection:
-            return connection.scalar(sa.select(sa.func.count()).select_from(stock_stack.stock_runs))
+        def peer_sweep() -> None:
+            wanted = stored() + PEER_RUNS
+            for seed in range(PEER_RUNS):
+                app.tasks["fit_and_store"].delay(3, 5, seed)
+            eventually(lambda: stored() == wanted)
 
-    def peer_sweep() -> None:
-        wanted = stored() + PEER_RUNS
-        for seed in range(PEER_RUNS):
-            app.tasks["fit_and_store"].delay(3, 5, seed)
-        eventually(lambda: stored() == wanted)
-
-    try:
         small = percentiles(lambda: app.tasks["fit"].delay(2, 2, 0).get(timeout=60))
         return best_of(peer_sweep, repeats=2)[0] * RUNS / PEER_RUNS, *small
-    finally:
-        worker.kill()
-        engine.dispose()
 
 
 def measure() -> list[Result]:

@@ -1,8 +1,11 @@
-"""The peer of benchmarks/queued.py: a Celery task for each run, with scikit-learn."""
+"""The peer of the queue's benchmarks: a Celery task for each run, with scikit-learn."""
 
 from __future__ import annotations
 
 import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import product
 from typing import Any
@@ -11,6 +14,8 @@ import numpy as np
 import sqlalchemy as sa
 from celery import Celery
 from sklearn.linear_model import Perceptron
+
+from tests.servers import Process, clean_environment
 
 stock_runs = sa.Table(
     "stock_runs",
@@ -26,7 +31,27 @@ def application(broker: str) -> Celery:
     app = Celery("stock", broker=broker, backend=broker, set_as_current=False)
     app.task(name="fit")(fit)
     app.task(name="fit_and_store", ignore_result=True)(fit_and_store)
+    app.task(name="fit_rows_and_store", ignore_result=True)(fit_rows_and_store)
     return app
+
+
+@contextmanager
+def running(url: str, broker: str) -> Iterator[tuple[Celery, Callable[[], int]]]:
+    """A worker of two processes. Gives the app, and a function that counts the stored rows."""
+    engine = sa.create_engine(url)
+    stock_runs.create(engine)
+    environment = clean_environment(STOCK_URL=url, STOCK_BROKER=broker, C_FORCE_ROOT=1)
+    worker = Process([sys.executable, "-m", __name__], env=environment)
+
+    def stored() -> int:
+        with engine.connect() as connection:
+            return connection.scalar(sa.select(sa.func.count()).select_from(stock_runs))
+
+    try:
+        yield application(broker), stored
+    finally:
+        worker.kill()
+        engine.dispose()
 
 
 @cache
@@ -48,6 +73,13 @@ def fit(ones: int, inputs: int, seed: int) -> dict[str, Any]:
 
 def fit_and_store(ones: int, inputs: int, seed: int) -> None:
     row = fit(ones, inputs, seed)
+    with _engine().begin() as connection:
+        connection.execute(stock_runs.insert(), row)
+
+
+def fit_rows_and_store(inputs: list[list[float]], labels: list[int]) -> None:
+    model = Perceptron().fit(inputs, labels)
+    row = {"weights": model.coef_[0].tolist(), "bias": float(model.intercept_[0])}
     with _engine().begin() as connection:
         connection.execute(stock_runs.insert(), row)
 

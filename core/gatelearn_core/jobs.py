@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -87,6 +89,23 @@ def job_number(job_id: object) -> int:
 
 def no_such_job(job_id: object) -> JobNotFound:
     return JobNotFound(f"there is no job {brief(job_id)}; `gatelearn jobs` lists them", field="id")
+
+
+def checked_keys(keys: Any, count: int) -> list[str | None]:
+    """A key or None for each of so many jobs."""
+    if keys is None:
+        return [None] * count
+    listed = list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else None
+    if listed is None or len(listed) != count:
+        message = f"keys is {brief(keys)}; give a list with a key for each of the {count} datasets"
+        raise InputError(message, field="keys")
+    for key in listed:
+        check_key(key)
+    for key, times in Counter(filter(None, listed)).most_common(1):
+        if times > 1:
+            message = f"the key {brief(key)} is given {times} times; give each job its own"
+            raise InputError(message, field="keys")
+    return listed
 
 
 def check_key(key: object) -> None:

@@ -14,6 +14,7 @@ from gatelearn_core.wording import brief
 class Limits(Environment):
     max_arity: int = Field(24, gt=0, le=30, description="Inputs of a whole truth table.")
     max_runs: int = Field(1_000_000, gt=0, description="Runs in one job.")
+    max_jobs_at_once: int = Field(100_000, gt=0, description="Jobs in one `submit_many`.")
     max_dataset_bytes: int = Field(
         2 * 1024**3, gt=0, description="Bytes that a dataset's inputs and targets take in memory."
     )

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -14,6 +15,7 @@ from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.schema import Schema
 from gatelearn_core.errors import JobNotFound
 from gatelearn_store.database.connection import Database, Row
+from gatelearn_store.database.lists import among, inserting
 from gatelearn_store.database.tables import dataset_chunks, datasets, jobs
 
 _DIGEST = datasets.c.digest == sa.bindparam("digest")
@@ -21,36 +23,57 @@ _COUNT = sa.select(datasets.c.chunks).where(_DIGEST)
 _CHUNK = sa.select(dataset_chunks.c.data).filter_by(
     digest=sa.bindparam("digest"), chunk=sa.bindparam("chunk")
 )
+_CHUNKS_OF_SEVERAL = (
+    sa.select(dataset_chunks.c.digest, dataset_chunks.c.data)
+    .where(among(dataset_chunks.c.digest, "digests"))
+    .order_by(dataset_chunks.c.digest, dataset_chunks.c.chunk)
+)
 _ADD_CHUNK = dataset_chunks.insert()
+_SHORT_BYTES = 2**18
 
 
-def identify(dataset: Dataset) -> dict[str, Any]:
-    """The dataset's row. Hashing happens here, outside any transaction."""
-    digest, chunks = hashlib.sha256(), 0
+class Identified(NamedTuple):
+    dataset: Dataset
+    digest: str
+    chunks: int
+    only_chunk: bytes | None  # of a short dataset, which then need not be encoded again
+
+
+def identify(dataset: Dataset) -> Identified:
+    """Hashing happens here, outside any transaction."""
+    digest, count = hashlib.sha256(), 0
     for chunk in dataset_bytes.encode(dataset):
         digest.update(chunk)
-        chunks += 1
-    return {
-        "digest": digest.hexdigest(),
-        "schema": dataset.schema.to_json(),
-        "chunks": chunks,
-    }
+        count += 1
+    is_short = count == 1 and len(chunk) <= _SHORT_BYTES
+    return Identified(dataset, digest.hexdigest(), count, chunk if is_short else None)
 
 
-def add(
-    database: Database, connection: sa.Connection, dataset: Dataset, row: dict[str, Any]
-) -> None:
-    """Store the dataset unless it is there."""
-    if connection.execute(_add_if_new(database.insert), row).first():
-        for position, chunk in enumerate(dataset_bytes.encode(dataset)):
-            connection.execute(
-                _ADD_CHUNK, {"digest": row["digest"], "chunk": position, "data": chunk}
-            )
+def add(database: Database, connection: sa.Connection, given: Iterable[Identified]) -> None:
+    """Store those of the datasets that are not there."""
+    by_digest = {each.digest: each for each in given}
+    rows = [
+        {"digest": digest, "schema": each.dataset.schema.to_json().decode(), "chunks": each.chunks}
+        for digest, each in sorted(by_digest.items())  # in one order, or two submits may deadlock
+    ]
+    short = []
+    for digest in connection.scalars(
+        _add_if_new(database.insert, database.is_sqlite), {"rows": rows}
+    ).all():
+        new = by_digest[digest]
+        if new.only_chunk:
+            short.append({"digest": digest, "chunk": 0, "data": new.only_chunk})
+            continue
+        for position, chunk in enumerate(dataset_bytes.encode(new.dataset)):
+            connection.execute(_ADD_CHUNK, {"digest": digest, "chunk": position, "data": chunk})
+    if short:
+        connection.execute(_ADD_CHUNK, short)
 
 
 @cache
-def _add_if_new(insert: Any) -> Any:
-    return insert(datasets).on_conflict_do_nothing().returning(datasets.c.digest)
+def _add_if_new(insert: Any, is_sqlite: bool) -> Any:
+    statement = inserting(insert(datasets), is_sqlite, ["digest", "schema", "chunks"])
+    return statement.on_conflict_do_nothing().returning(datasets.c.digest)
 
 
 def remove_if_unused(connection: sa.Connection, digest: str) -> None:
@@ -68,6 +91,14 @@ def load(database: Database, digest: str) -> Dataset:
             yield _one(database, _CHUNK, digest=digest, chunk=position).data
 
     return dataset_bytes.decode(chunks())
+
+
+def encoded(database: Database, digests: Iterable[str]) -> dict[str, list[bytes]]:
+    """The chunks of several small datasets, in one query."""
+    found = defaultdict(list)
+    for digest, data in database.read(_CHUNKS_OF_SEVERAL, digests=list(digests)):
+        found[digest].append(data)
+    return found
 
 
 def schema(database: Database, digest: str) -> Schema:

@@ -123,6 +123,21 @@ def test_the_life_of_a_job(run):
     assert "No jobs yet" in run("jobs")
 
 
+def test_submit_takes_many_files_and_tells_them_apart(run):
+    for folder in "c017", "c018":
+        Path(folder).mkdir()
+        Path(folder, "train.csv").write_text(f"x,y\n1.5,a\n{folder[1:]}.5,b\n")
+    for _ in range(2):
+        assert run("submit", "c*/train.csv", "and", "--key", "night").splitlines() == [
+            "1 c017/train.csv",
+            "2 c018/train.csv",
+            "3 and",
+        ]
+    assert "no file 'd*.csv'" in run("submit", "and", "d*.csv", status=2)
+    keys = [job["key"] for job in json.loads(run("jobs", "--json"))]
+    assert keys == ["night:and", "night:c018/train.csv", "night:c017/train.csv"]
+
+
 def test_a_table_goes_from_file_to_model_to_predictions(run):
     Path("in.csv").write_text("id;size;kind\n1;1,5;=rose\n2;1,7;=rose\n3;4,4;iris\n4;5,0;iris\n")
     Path("new.csv").write_text("size\n1.2\n6\n")

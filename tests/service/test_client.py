@@ -69,6 +69,33 @@ def test_real_data_gives_the_bits_of_fit(client, data_dir, file, positive):
     assert job.model().to_json() == expected.model().to_json()
 
 
+def test_many_jobs_are_submitted_at_once_and_come_as_they_end(client, endless):
+    datasets = [Dataset(*noisy(20, seed=seed)) for seed in range(150)]
+    jobs = client.submit_many(iter(datasets), epochs=5)
+    ending = client.as_completed([endless, *jobs], timeout=120)
+    assert {next(ending) for _ in jobs} == set(jobs)
+    assert {job.last_seen.state for job in jobs} == {"done"} and jobs[0].key is None
+    assert all(same_runs(jobs[at], fit(datasets[at], epochs=5)) for at in (0, 77, 149))
+    with pytest.raises(WaitTimeout, match=f"job {endless.id} is still"):
+        list(client.as_completed([endless], timeout=0.05))
+    endless.cancel()
+    assert [job.last_seen.state for job in ending] == ["cancelled"]
+
+
+def test_submit_many_takes_keys_and_names_what_is_wrong(client):
+    jobs = client.submit_many(["and", "or"], keys=["many-and", None])
+    assert client.submit_many(["nor", "and"], keys=[None, "many-and"])[1] == jobs[0]
+    assert client.submit_many([]) == list(client.as_completed([])) == []
+    for datasets, keys, message in (
+        (["and", "nothing"], None, r"datasets\[1\]: .*'nothing'"),
+        (["and", "or"], ["k", "k"], "given 2 times"),
+        (["and", "or"], "ab", "a key for each of the 2"),
+        ("and", None, "use submit for just one"),
+    ):
+        with pytest.raises(InputError, match=message):
+            client.submit_many(datasets, keys=keys)
+
+
 def test_a_sweep_gives_what_fit_gives(client):
     settings = {"activation": ["step", "sigmoid"], "learning_rate": [0.5, 0.1], "seed": range(40)}
     job = client.submit("all:2", epochs=30, **settings).wait(60)

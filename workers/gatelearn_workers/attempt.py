@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
 
 from gatelearn_core import versions
 from gatelearn_core.errors import (
@@ -32,8 +31,6 @@ from gatelearn_workers.kinds import WORK
 from gatelearn_workers.kinds.contract import Work
 from gatelearn_workers.logs import log_job
 from gatelearn_workers.policy import Policy
-
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -62,9 +59,11 @@ class Attempt:
         self.claim, self.paused = claim, False
         self._here, self._database = here, here.database
         self._work: Work | None = None
+        renew = partial(leases.renew, here.database, claim)
         self._heartbeat = Heartbeat(
-            here.database, claim, here.policy, here.stopping, partial(on_hang, claim)
+            claim.job_id, renew, here.policy, here.stopping, partial(on_hang, claim)
         )
+        self._patiently = self._heartbeat.patiently
         self._heartbeat.start()
 
     def work_slice(self, seconds: float) -> Committed | None:
@@ -180,20 +179,6 @@ class Attempt:
     def _fail(self, error: str) -> None:
         if leases.fail(self._database, self.claim, error):
             self._log(logging.ERROR, "failed: %s", error)
-
-    def _patiently(self, work: Callable[[], Result]) -> Result:
-        """Wait out a database outage, unless the process is shutting down."""
-        told = False
-        while True:
-            try:
-                return work()
-            except Unavailable as error:
-                if not told:
-                    self._log(logging.WARNING, "waiting: %s", error)
-                told = True
-                self._heartbeat.waiting_for_database()
-                if self._here.stopping.wait(self._here.policy.beat_seconds / 2):
-                    raise
 
     def _log(self, level: int, message: str, *arguments: object) -> None:
         log_job(level, self.claim.job_id, message, *arguments)

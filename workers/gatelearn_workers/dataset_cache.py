@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.dataset_bytes import decode
 from gatelearn_core.limits import limits
 from gatelearn_store import datasets
 from gatelearn_store.database.connection import Database
@@ -33,8 +34,9 @@ class _Entry:
 class DatasetCache:
     """Keyed by content, so that nothing here can go stale. Threads share one copy."""
 
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, encoded: Mapping[str, list[bytes]] = {}) -> None:
+        """`encoded` has the bytes of datasets that have been fetched already."""
+        self.database, self._encoded = database, encoded
         self._entries: dict[str, _Entry] = {}  # the least recently used first
         self._loading = threading.Lock()
 
@@ -63,7 +65,8 @@ class DatasetCache:
             if (entry := self._entries.pop(digest, None)) is None:
                 self._keep_within(_SPARE_BYTES, lambda entry: not entry.wanted)
                 self._keep_within(limits().max_dataset_bytes, lambda _: True)
-                entry = _Entry(datasets.load(self.database, digest))
+                chunks = self._encoded.get(digest)
+                entry = _Entry(decode(chunks) if chunks else datasets.load(self.database, digest))
             self._entries[digest], entry.wanted = entry, True
             return entry
 

@@ -7,13 +7,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
-from gatelearn_core.errors import ServiceError
-from gatelearn_store.database.connection import Database
-from gatelearn_store.queue import leases
+from gatelearn_core.errors import ServiceError, Unavailable
 from gatelearn_workers.kinds.contract import Work
 from gatelearn_workers.logs import log_job
 from gatelearn_workers.policy import Policy
+
+Result = TypeVar("Result")
 
 _PREPARATION_SECONDS = 120
 
@@ -21,20 +22,21 @@ _PREPARATION_SECONDS = 120
 class Heartbeat:
     def __init__(
         self,
-        database: Database,
-        lease: leases.Lease,
+        job_id: int,
+        renew: Callable[[float], bool],
         policy: Policy,
         stopping: threading.Event,
         on_hang: Callable[[str], None],
     ) -> None:
-        self._database, self._lease, self._policy = database, lease, policy
+        """`renew` extends the lease by so many seconds, and says whether it still holds."""
+        self._job_id, self._renew_for, self._policy = job_id, renew, policy
         self._stopping, self._on_hang = stopping, on_hang
         self._ended = threading.Event()
         self._work: Work | None = None
-        self._what = "loading the dataset and plugins"
-        self._patience: float | None = policy.hang_seconds + _PREPARATION_SECONDS
-        self._slice_end = self._silence = 0.0
+        self._patience: float | None = None
+        self._slice_end = 0.0
         self._lost = False
+        self.preparing()
 
     def start(self) -> None:
         threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
@@ -47,6 +49,11 @@ class Heartbeat:
         """The lease is gone, or the process is shutting down."""
         return self._lost or self._stopping.is_set()
 
+    def preparing(self) -> None:
+        """What comes next may have to compile."""
+        self._what, self._silence = "loading the dataset and plugins", 0.0
+        self._patience = self._policy.hang_seconds + _PREPARATION_SECONDS
+
     @contextmanager
     def watching(self, work: Work, seconds: float) -> Iterator[None]:
         """Within the block, the work is told to stop after so many seconds, and must not hang."""
@@ -58,9 +65,18 @@ class Heartbeat:
         finally:
             self._work = self._patience = None
 
-    def waiting_for_database(self) -> None:
-        """An outage is no hang, however long it lasts."""
-        self._silence = 0.0
+    def patiently(self, work: Callable[[], Result]) -> Result:
+        """Wait out a database outage, unless the process is shutting down."""
+        told = False
+        while True:
+            try:
+                return work()
+            except Unavailable as error:
+                if not told:
+                    log_job(logging.WARNING, self._job_id, "waiting: %s", error)
+                told, self._silence = True, 0.0  # an outage is no hang, however long it lasts
+                if self._stopping.wait(self._policy.beat_seconds / 2):
+                    raise
 
     def _beat(self) -> None:
         policy, beats = self._policy, -1
@@ -83,6 +99,6 @@ class Heartbeat:
 
     def _renew(self) -> None:
         try:
-            self._lost = not leases.renew(self._database, self._lease, self._policy.lease_seconds)
+            self._lost = not self._renew_for(self._policy.lease_seconds)
         except ServiceError as error:
-            log_job(logging.DEBUG, self._lease.job_id, "cannot renew its lease: %s", error)
+            log_job(logging.DEBUG, self._job_id, "cannot renew its lease: %s", error)

@@ -10,14 +10,16 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from gatelearn_core.errors import ServiceError
 from gatelearn_store.database.connection import Database
-from gatelearn_store.queue import leases
+from gatelearn_store.queue import leases, small_jobs
 from gatelearn_store.queue.leases import Claim, Wanted
 from gatelearn_workers.attempt import Attempt, Workplace, recover
 from gatelearn_workers.dataset_cache import DatasetCache
 from gatelearn_workers.policy import Policy
+from gatelearn_workers.shared_attempt import SharedAttempt
 
 Paused = dict[int, deque[Attempt]]  # by job: the batches that only this process can continue
 
@@ -64,6 +66,9 @@ class Runner:
         """Give a turn to the job that is next, without waiting for one."""
         return self._turn_from_queue(paused, None)
 
+    def _claim_small_jobs(self, only: list[int] | None = None) -> list[Claim]:
+        return small_jobs.claim(self.database, self.policy.lease_seconds, only)
+
     def _turn_ended(self, job_id: int, overrun: float) -> None:
         """For a pool that keeps a queue of its own."""
 
@@ -73,6 +78,7 @@ class Runner:
             return False
         # The queue needs one notification for each job in it, and the job's last one is used up.
         job_id, unannounced = claim.job_id, claim.job_still_waits
+        small_jobs_wait = claim.small_jobs_wait
         while claim:
             if unannounced and claim.job_still_waits:
                 self._here.notify(job_id)
@@ -86,7 +92,20 @@ class Runner:
         self._turn_ended(job_id, time.monotonic() - turn_end)
         if unannounced:
             self._here.notify(job_id)
+        if small_jobs_wait:
+            self._turn_of_small_jobs(job_id, turn_end)
         return True
+
+    def _turn_of_small_jobs(self, last_job: int, turn_end: float) -> None:
+        """They share the turn of the first, and may have had one notification for them all."""
+        with suppress(ServiceError):
+            while self._lasts(turn_end):
+                if not (claims := self._claim_small_jobs()):
+                    return
+                SharedAttempt(self._here, claims, self.give_up_hung).work()
+                for claim in claims:
+                    self._turn_ended(claim.job_id, 0)
+            self._here.notify(last_job)
 
     def _turn_of_paused(self, paused: Paused, job_id: int) -> None:
         attempts, turn_end = paused[job_id], self._turn_end()

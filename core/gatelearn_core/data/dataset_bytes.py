@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -34,11 +35,11 @@ _BLOCK_BYTES = 2**20
 _BYTES_A_NAME = 64  # each feature and output gets one sooner or later
 
 
-def encode(dataset: Dataset) -> Iterator[bytes]:
-    """The same dataset always gives the same chunks, each of at most CHUNK_BYTES."""
+def encode(*datasets: Dataset) -> Iterator[bytes]:
+    """The same datasets always give the same chunks, each of at most CHUNK_BYTES."""
     pending: list[bytes] = []
     size = 0
-    for piece in _pieces(dataset):
+    for piece in chain.from_iterable(map(_pieces, datasets)):
         if size + len(piece) > CHUNK_BYTES:
             yield b"".join(pending)
             pending, size = [], 0
@@ -77,7 +78,20 @@ def _blocks(array: NDArray[Any], itemsize: int) -> Iterator[NDArray[Any]]:
 
 def decode(chunks: Iterable[bytes]) -> Dataset:
     """The dataset in these bytes, however they are cut. They are not trusted."""
+    (dataset,) = decode_each(chunks, 1)
+    return dataset
+
+
+def decode_each(chunks: Iterable[bytes], count: int) -> Iterator[Dataset]:
+    """So many datasets, which follow one another."""
     stream = _Stream(chunks)
+    for _ in range(count):
+        yield _next_dataset(stream)
+    if not stream.ended():
+        raise _damaged("it goes on past its end")
+
+
+def _next_dataset(stream: _Stream) -> Dataset:
     magic, version, itemsize, has_cares, has_filled, rows, schema_bytes = _HEADER.unpack(
         stream.read(_HEADER.size)
     )
@@ -96,8 +110,6 @@ def decode(chunks: Iterable[bytes]) -> Dataset:
     cares = stream.array(by_outputs, 0).view(bool) if has_cares else None
     filled = stream.array(by_features, 0).view(bool) if has_filled else None
     origins = _origins(stream, rows) if version > 1 else None
-    if not stream.ended():
-        raise _damaged("it goes on past its end")
     check_finite(inputs)
     if schema.labels.kind == "classes" and (np.count_nonzero(targets, axis=1) != 1).any():
         raise _damaged("a row is not of exactly one class")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.errors import InputError
+from gatelearn_core.limits import check_limit
 from gatelearn_core.reading.files import CODING_OPTIONS
 from gatelearn_core.reading.loading import load
 from gatelearn_core.validation import validated
@@ -35,10 +38,31 @@ class Kind(Generic[Options]):
     admit: Callable[[Dataset, Options], tuple[Dataset, Options]]
     split: Callable[[Dataset, Options], Sequence[Part]]
     load: Callable[[Any, Options], Dataset] = lambda source, _: load(source)
+    # Whether a job is one batch of a few milliseconds, which is best done along with others.
+    is_small: Callable[[Dataset, Options], bool] = lambda *_: False
 
     def request(self, source: Any, values: Mapping[str, Any]) -> Request[Options]:
         """A job that has passed every check. Nothing is stored or compiled yet."""
+        return self._request(source, validated(self.options, values, CODING_OPTIONS))
+
+    def requests(self, sources: Iterable[Any], values: Mapping[str, Any]) -> list[Request[Options]]:
+        """A job for each dataset. An error says which of them it is about."""
         given = validated(self.options, values, CODING_OPTIONS)
+        requests: list[Request[Options]] = []
+        size, remedy = 0, "submit them in several calls"
+        try:
+            for source in sources:
+                check_limit("max_jobs_at_once", len(requests) + 1, "jobs in a submit", remedy)
+                request = self._request(source, given)
+                size += request.dataset.inputs.nbytes + request.dataset.targets.nbytes
+                check_limit("max_dataset_bytes", size, "bytes of datasets in a submit", remedy)
+                requests.append(request)
+        except InputError as error:
+            error.args = (f"datasets[{len(requests)}]: {error}",)
+            raise
+        return requests
+
+    def _request(self, source: Any, given: Options) -> Request[Options]:
         return Request(self, *self.admit(self.load(source, given), given), given)
 
 
@@ -48,6 +72,10 @@ class Request(Generic[Options]):
     dataset: Dataset
     options: Options
     given: Options  # as the user gave them
+
+    @cached_property
+    def is_small(self) -> bool:
+        return self.kind.is_small(self.dataset, self.options)
 
     @property
     def chosen(self) -> list[str]:

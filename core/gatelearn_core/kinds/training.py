@@ -8,7 +8,7 @@ from gatelearn_core.models.widening import Apart, dataset_for
 from gatelearn_core.reading.loading import load
 from gatelearn_core.training.admission import admit
 from gatelearn_core.training.settings import Settings
-from gatelearn_core.training.sweep import batches
+from gatelearn_core.training.sweep import batches, is_small
 
 
 def _load(source: Any, settings: Settings) -> Dataset:
@@ -19,4 +19,4 @@ def _load(source: Any, settings: Settings) -> Dataset:
     return Dataset(*source) if isinstance(source, Apart) else load(source)
 
 
-TRAINING = Kind("training", "run", Settings, admit, batches, _load)
+TRAINING = Kind("training", "run", Settings, admit, batches, _load, is_small)

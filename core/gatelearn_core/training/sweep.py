@@ -18,6 +18,8 @@ BATCH_SECONDS = 0.5
 MOST_RUNS_IN_A_BATCH = 10_000
 MOST_WEIGHTS_IN_A_BATCH = 1_000_000
 ENOUGH_BATCHES = 256  # to busy a large fleet; slices keep long batches fair
+_SMALL_SECONDS, _SMALL_BYTES = 0.01, 2**18
+_SECONDS_TO_STORE_A_WEIGHT = 2e-6
 
 
 class RunRange(NamedTuple):
@@ -62,6 +64,13 @@ def batches(dataset: Dataset, settings: Settings) -> list[RunRange]:
     size = max(by_cost, to_share_rows, -(-runs // ENOUGH_BATCHES))
     most = min(MOST_RUNS_IN_A_BATCH, MOST_WEIGHTS_IN_A_BATCH // dataset.inputs.shape[1])
     return run_ranges(dataset, settings, max(1, min(size, most)))
+
+
+def is_small(dataset: Dataset, settings: Settings) -> bool:
+    runs, width = count_runs(dataset, settings), dataset.inputs.shape[1]
+    seconds = runs * (settings.budget * epoch_seconds(dataset) + _SECONDS_TO_STORE_A_WEIGHT * width)
+    is_one_batch = len(settings.activation) == 1  # for so little work, each activation is one
+    return is_one_batch and seconds <= _SMALL_SECONDS and dataset.inputs.nbytes <= _SMALL_BYTES
 
 
 def group_size(dataset: Dataset, shuffled: bool) -> int:

@@ -26,6 +26,7 @@ _jobs = sa.table(
 def upgrade() -> None:
     _change_jobs()
     _change_batches()
+    _compress_quickly()
     op.execute("DELETE FROM workers")  # each checks in again
     op.add_column("workers", sa.Column("versions", sa.JSON, nullable=False, server_default="{}"))
 
@@ -40,6 +41,9 @@ def _change_jobs() -> None:
     )
     op.add_column("jobs", sa.Column("chosen", sa.JSON))
     op.add_column("jobs", sa.Column("worker_versions", sa.JSON))
+    op.add_column(
+        "jobs", sa.Column("is_small", sa.Boolean, nullable=False, server_default=sa.false())
+    )
     _fill("chosen", _jobs.c.key.is_not(None), _chosen)
     _fill("worker_versions", (_jobs.c.state != "done") & (_jobs.c.runs_done > 0), _latest_versions)
 
@@ -60,6 +64,17 @@ def _chosen(job: Any) -> list[str]:
 
 def _latest_versions(job: Any) -> dict[str, str]:
     return {package: numbers.split(", ")[-1] for package, numbers in job.versions.items()}
+
+
+def _compress_quickly() -> None:
+    """PostgreSQL's default method takes longer than the training that it stores."""
+    has_lz4 = "SELECT 1 FROM pg_settings WHERE name = 'default_toast_compression' "
+    has_lz4 += "AND 'lz4' = ANY(enumvals)"
+    connection = op.get_bind()
+    if connection.dialect.name == "postgresql" and connection.scalar(sa.text(has_lz4)):
+        op.execute("ALTER TABLE dataset_chunks ALTER data SET COMPRESSION lz4")
+        for column in ("points", "snapshots"):
+            op.execute(f"ALTER TABLE history_slices ALTER {column} SET COMPRESSION lz4")
 
 
 def _change_batches() -> None:

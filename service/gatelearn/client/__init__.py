@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from gatelearn.client.backend import Backend
 from gatelearn.client.job import Job
 from gatelearn.client.kinds import job_of
+from gatelearn.client.many import completed, listed, told_apart
+from gatelearn.client.patience import Patience
 from gatelearn.protocol import MOST_JOBS_IN_A_PAGE
-from gatelearn_core.jobs import State, check_key, job_number
+from gatelearn_core.errors import InputError
+from gatelearn_core.jobs import State, check_key, checked_keys, job_number
 from gatelearn_core.kinds import ANALYSIS, TRAINING
 from gatelearn_core.kinds.contract import Request
 from gatelearn_core.reading.loading import load
@@ -29,13 +33,39 @@ class Client:
         """
         return self.store(TRAINING.request(dataset, settings), key)
 
+    def submit_many(
+        self, datasets: Iterable[Any], *, keys: Iterable[str | None] | None = None, **settings: Any
+    ) -> list[Job]:
+        """Store a training job for each dataset, all or none, far more quickly than one by one.
+
+        `keys` has a key for each. Files that have the same name are named with their folders.
+        """
+        sources = listed(datasets)
+        return self.store_many(told_apart(TRAINING.requests(sources, settings), sources), keys)
+
+    def as_completed(self, jobs: Iterable[Job], timeout: float | None = None) -> Iterator[Job]:
+        """Yield each job once, when it is done, has failed, or was cancelled or deleted.
+
+        Its `last_seen` then says how it ended. `timeout` is for all of them together.
+        """
+        pending = {}
+        for job in jobs if isinstance(jobs, Iterable) else [None]:
+            if not isinstance(job, Job):
+                raise InputError("jobs must be a list of Job objects, as submit_many returns it")
+            pending[job.id] = job
+        return completed(self._backend, pending, Patience(timeout))
+
     def analyze(self, dataset: Any, *, key: str | None = None, **options: Any) -> Job:
         """Store a job that proves, for each output, whether one neuron can compute it."""
         return self.store(ANALYSIS.request(load(dataset), options), key)
 
     def store(self, request: Request[Any], key: str | None) -> Job:
-        check_key(key)
-        return job_of(self._backend, self._backend.submit(request, key))
+        return self.store_many([request], [key])[0]
+
+    def store_many(self, requests: Sequence[Request[Any]], keys: Any) -> list[Job]:
+        keys = checked_keys(keys, len(requests))
+        stored = self._backend.submit(requests, keys) if requests else []
+        return [job_of(self._backend, info) for info in stored]
 
     def job(self, id: int | str) -> Job:
         """The job that has this id."""

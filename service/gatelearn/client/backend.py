@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from typing import Any, Protocol
 
 from gatelearn_core.jobs import JobInfo, Source, State
@@ -9,7 +10,8 @@ from gatelearn_core.kinds.contract import Request
 
 
 class Backend(Protocol):
-    def submit(self, request: Request[Any], key: str | None) -> JobInfo: ...
+    def submit(self, requests: Sequence[Request[Any]], keys: Sequence[str | None]) -> list[JobInfo]:
+        """Store all or none. They are of one kind, and were given the same options."""
 
     def info(self, job_id: int) -> JobInfo: ...
 
@@ -19,6 +21,9 @@ class Backend(Protocol):
 
     def wait(self, job_id: int, seconds: float) -> JobInfo:
         """The job when it has ended, or as it stands after so many seconds."""
+
+    def ended(self, job_ids: Collection[int], seconds: float) -> dict[int, JobInfo | None]:
+        """Those that have ended, or None if deleted. It waits so long for the first."""
 
     def cancel(self, job_id: int) -> JobInfo: ...
 

@@ -7,9 +7,10 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from itertools import count
 from typing import Any, Protocol
 
 from gatelearn_core.errors import ServiceError
@@ -20,6 +21,7 @@ from gatelearn_store.database import upgrades
 from gatelearn_store.database.connection import Database
 from gatelearn_store.queue import fleet, jobs, submission
 from gatelearn_store.queue.endings import Endings
+from gatelearn_store.queue.small_jobs import MOST_AT_ONCE
 from gatelearn_store.results import RESULT_TABLES, STORED
 from gatelearn_store.results.contract import StoredResults
 from gatelearn_workers.pools.threads import ThreadPool
@@ -51,9 +53,11 @@ class Direct:
         self._closed = False
         atexit.register(self.close)
 
-    def submit(self, request: Request[Any], key: str | None) -> JobInfo:
+    def submit(self, requests: Sequence[Request[Any]], keys: Sequence[str | None]) -> list[JobInfo]:
         self._check_open()
-        return self._notified(submission.submit(self.database, request, key))
+        stored = submission.submit(self.database, requests, keys)
+        self._notify_of(stored, requests)
+        return stored
 
     def info(self, job_id: int) -> JobInfo:
         return self._explained([jobs.info(self.database, job_id)])[0]
@@ -64,26 +68,33 @@ class Direct:
         return self._explained(jobs.newest(self.database, state, before, limit, key))
 
     def wait(self, job_id: int, seconds: float) -> JobInfo:
-        deadline, woken = time.monotonic() + seconds, threading.Event()
-        with self.watching(job_id, woken.set):
-            while not (job := jobs.info(self.database, job_id)).state.has_ended:
-                self._awaited(job_id)
-                if not woken.wait(deadline - time.monotonic()) or time.monotonic() > deadline:
-                    return self.info(job_id)
-                woken.clear()
-        return job
+        return self.ended([job_id], seconds).get(job_id) or self.info(job_id)
 
-    def watching(self, job_id: int, wake: Callable[[], object]) -> AbstractContextManager[None]:
-        """Within the block, `wake` is called from another thread when the job may have ended."""
+    def ended(self, job_ids: Collection[int], seconds: float) -> dict[int, JobInfo | None]:
+        deadline, woken = time.monotonic() + seconds, threading.Event()
+        with self.watching(job_ids, woken.set):
+            while not (found := jobs.ended(self.database, job_ids)):
+                self._awaited(job_ids)
+                if not woken.wait(deadline - time.monotonic()) or time.monotonic() > deadline:
+                    break
+                woken.clear()
+        return found
+
+    def watching(
+        self, job_ids: Collection[int], wake: Callable[[], object]
+    ) -> AbstractContextManager[None]:
+        """Within the block, `wake` is called from another thread when a job may have ended."""
         self._check_open()
-        return self._endings.watching(job_id, wake)
+        return self._endings.watching(job_ids, wake)
 
     def cancel(self, job_id: int) -> JobInfo:
         return jobs.cancel(self.database, job_id)
 
     def retry(self, job_id: int) -> JobInfo:
         self._check_open()
-        return self._notified(jobs.retry(self.database, job_id))
+        job = jobs.retry(self.database, job_id)
+        self._notify(job_id)
+        return job
 
     def delete(self, job_id: int) -> None:
         jobs.delete(self.database, job_id, RESULT_TABLES)
@@ -105,8 +116,8 @@ class Direct:
         """With none, jobs wait in the database for a `gatelearn worker`."""
         return None
 
-    def _awaited(self, job_id: int) -> None:
-        """Someone waits for this job."""
+    def _awaited(self, job_ids: Collection[int]) -> None:
+        """Someone waits for these jobs."""
 
     def _is_served_here(self, job_id: int) -> bool:
         return False
@@ -120,10 +131,12 @@ class Direct:
         if self._notifier:
             self._notifier.notify(job_id)
 
-    def _notified(self, job: JobInfo) -> JobInfo:
-        if job.state is State.QUEUED:
-            self._notify(job.id)
-        return job
+    def _notify_of(self, stored: Sequence[JobInfo], requests: Sequence[Request[Any]]) -> None:
+        """A worker that takes a small job takes more along, so they share their notifications."""
+        small = count()
+        for job, request in zip(stored, requests, strict=True):
+            if job.state is State.QUEUED and not (request.is_small and next(small) % MOST_AT_ONCE):
+                self._notify(job.id)
 
     def _check_open(self) -> None:
         if self._closed:
@@ -172,14 +185,15 @@ class Embedded(Direct):
     def _new_notifier(self) -> Notifier:
         return ThreadPool(self.database, self._endings.announce)
 
-    def _notified(self, job: JobInfo) -> JobInfo:
-        if not job.state.has_ended:
-            self._notify(job.id)
-        return job
+    def _notify_of(self, stored: Sequence[JobInfo], requests: Sequence[Request[Any]]) -> None:
+        for job in stored:
+            if not job.state.has_ended:
+                self._notify(job.id)
 
-    def _awaited(self, job_id: int) -> None:
-        if not self._is_served_here(job_id):
-            self._notify(job_id)
+    def _awaited(self, job_ids: Collection[int]) -> None:
+        for job_id in job_ids:
+            if not self._is_served_here(job_id):
+                self._notify(job_id)
 
     def _is_served_here(self, job_id: int) -> bool:
         return self._notifier is not None and job_id in self._notifier

@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-import logging
-import math
-import time
 from collections.abc import Iterable
 from typing import ClassVar, Self
 
 from gatelearn.client.backend import Backend
+from gatelearn.client.patience import Patience
 from gatelearn.results.contract import Results
 from gatelearn_core.errors import (
     Conflict,
-    InputError,
     JobCancelled,
     JobFailed,
     Unavailable,
-    WaitTimeout,
 )
 from gatelearn_core.jobs import JobInfo, State
 from gatelearn_core.wording import brief, listing
-
-log = logging.getLogger("gatelearn.client")
-
-_SECONDS_BETWEEN_LOOKS = 3.0
 
 
 class Job(Results):
@@ -71,26 +63,16 @@ class Job(Results):
 
         An outage of the database or server is waited out.
         """
-        deadline, told = time.monotonic() + _seconds(timeout), None
+        patience, subject = Patience(timeout), f"job {self.id}"
         while True:
             try:
-                seconds = min(max(deadline - time.monotonic(), 0), _SECONDS_BETWEEN_LOOKS)
-                self.last_seen = job = self._backend.wait(self.id, seconds)
-                if job.state.has_ended:
-                    return self._unless_ended_badly(job)
-                status, reason = f"is still {job.state}", job.note
-            except Unavailable as error:
-                status, reason = "cannot be seen", str(error)
-                time.sleep(min(max(deadline - time.monotonic(), 0), 0.5))
-            if time.monotonic() >= deadline:
-                remedy = reason or "wait longer, or cancel it"
-                late = WaitTimeout(f"job {self.id} {status} after {timeout:g} s: {remedy}")
-                late.reason = reason
-                raise late
-            gist = reason and reason.partition("(")[0]  # the details in brackets come and go
-            if gist and gist != told:
-                log.warning("job %d %s: %s", self.id, status, reason)
-            told = gist
+                self.last_seen = job = self._backend.wait(self.id, patience.until_next_look)
+            except Unavailable as outage:
+                patience.sit_out(subject, outage)
+                continue
+            if job.state.has_ended:
+                return self._unless_ended_badly(job)
+            patience.still_waiting(subject, job)
 
     def cancel(self) -> Self:
         """Stop the job, and keep what it has stored. A job that has ended stays as it is."""
@@ -141,12 +123,3 @@ class Job(Results):
         if job.state is State.CANCELLED:
             raise JobCancelled(f"job {self.id} was cancelled; retry it to go on")
         return self
-
-
-def _seconds(timeout: float | None) -> float:
-    try:
-        if timeout is None or timeout >= 0:
-            return math.inf if timeout is None else float(timeout)
-    except TypeError:
-        pass
-    raise InputError(f"timeout is {brief(timeout)}; give seconds from 0, or None", field="timeout")

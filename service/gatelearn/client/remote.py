@@ -6,7 +6,7 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -19,6 +19,7 @@ from gatelearn.client.kinds import KINDS
 from gatelearn.protocol import ENCODED, MOST_WAIT_SECONDS, check_token
 from gatelearn_core import errors
 from gatelearn_core.data import dataset_bytes
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import GatelearnError, InputError, ServiceError, Unavailable, cause_of
 from gatelearn_core.jobs import JobInfo, Source, State
 from gatelearn_core.kinds.contract import Request
@@ -56,28 +57,29 @@ class Remote:
         self._closed = False
         self._open()
 
-    def submit(self, request: Request[Any], key: str | None) -> JobInfo:
-        dataset = request.dataset
-        origin = {
-            "name": dataset.name.encode(errors="replace").decode(),
-            "notes": dataset.notes,
-            "versions": dict(dataset.versions),
-        }
-        key = key or f"{_OWN_KEY}{uuid.uuid4().hex}"
-        values = request.given.model_dump(mode="json", exclude_unset=True)
-        line = orjson.dumps({"dataset": origin, "key": key, **values}) + b"\n"
+    def submit(self, requests: Sequence[Request[Any]], keys: Sequence[str | None]) -> list[JobInfo]:
+        datasets, path = [each.dataset for each in requests], KINDS[requests[0].kind.name].route
+        own = f"{_OWN_KEY}{uuid.uuid4().hex}"
+        origins = list(map(_origin, datasets))
+        named: dict[str, Any] = {"dataset": origins[0], "key": keys[0] or own}
+        advice = f"The job may be stored: to get just one, submit again with key={named['key']!r}"
+        if many := len(requests) > 1:
+            keys = [key or f"{own}:{at}" for at, key in enumerate(keys)]
+            named, path = {"datasets": origins, "keys": keys}, f"{path}/many"
+            advice = f"All or none of the jobs are stored: look for one with key={keys[0]!r}"
+        values = requests[0].given.model_dump(mode="json", exclude_unset=True)
+        line = orjson.dumps(named | values) + b"\n"
 
         def body() -> Iterable[bytes]:
-            return chain([line], dataset_bytes.encode(dataset))
+            return chain([line], dataset_bytes.encode(*datasets))
 
         # With its length stated, a body past the server's limit is refused before it is read.
         headers = {"Content-Type": ENCODED, "Content-Length": str(sum(map(len, body())))}
-        path = KINDS[request.kind.name].route
         try:
-            return _job(self.request("POST", path, body=body, headers=headers))
+            answer = self.request("POST", path, body=body, headers=headers)
         except _NoAnswer as error:
-            advice = f"The job may be stored: to get just one, submit again with key={key!r}"
             raise Unavailable(f"{error}. {advice}") from None
+        return list(map(_job, answer["jobs"] if many else [answer]))
 
     def info(self, job_id: int) -> JobInfo:
         return _job(self.request("GET", f"jobs/{job_id}"))
@@ -96,6 +98,13 @@ class Remote:
             job = _job(self.request("GET", f"jobs/{job_id}", params={"wait": step}, **options))
             if job.state.has_ended or time.monotonic() >= deadline:
                 return job
+
+    def ended(self, job_ids: Collection[int], seconds: float) -> dict[int, JobInfo | None]:
+        wait = min(seconds, MOST_WAIT_SECONDS)
+        options: dict[str, Any] = {"timeout": wait + _PATIENCE_SECONDS, "repeat": False}
+        body = {"ids": list(job_ids)}
+        answer = self.request("POST", "jobs/ended", json=body, params={"wait": wait}, **options)
+        return {job["id"]: _job(job) for job in answer["jobs"]} | dict.fromkeys(answer["missing"])
 
     def cancel(self, job_id: int) -> JobInfo:
         return _job(self.request("POST", f"jobs/{job_id}/cancel"))
@@ -182,9 +191,15 @@ class Remote:
         raise error
 
 
+def _origin(dataset: Dataset) -> dict[str, Any]:
+    name = dataset.name.encode(errors="replace").decode()
+    return {"name": name, "notes": dataset.notes, "versions": dict(dataset.versions)}
+
+
 def _job(answer: Any) -> JobInfo:
     job = _JOB.validate_python(answer)
-    return replace(job, key=None) if re.fullmatch(rf"{_OWN_KEY}\w{{32}}", job.key or "") else job
+    is_own = re.fullmatch(rf"{_OWN_KEY}\w{{32}}(:\d+)?", job.key or "")
+    return replace(job, key=None) if is_own else job
 
 
 def _error(**fields: Any) -> GatelearnError:

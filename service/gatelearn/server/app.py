@@ -19,6 +19,7 @@ from gatelearn.server.dashboard import assets, login, pages
 from gatelearn.server.failures import HANDLED, failure_response
 from gatelearn.server.guard import Guard
 from gatelearn.server.kinds import SERVED
+from gatelearn.server.kinds.training import TrainingRequests
 from gatelearn.server.metrics import Metrics
 from gatelearn.server.service import Service
 
@@ -34,12 +35,15 @@ def create_app(service: Service, token: str) -> FastAPI:
     return app
 
 
+_OTHER_BODIES = (models.Rows, jobs.JobIds, TrainingRequests)
+
+
 @cache
 def openapi() -> dict[str, Any]:
     """The description of the API. It needs no database."""
     schema = _routes().openapi()
     # These bodies come in several forms, so the routes read them and FastAPI never sees them.
-    bodies: tuple[type[BaseModel], ...] = (*(kind.body for kind in SERVED.values()), models.Rows)
+    bodies: tuple[type[BaseModel], ...] = (*(kind.body for kind in SERVED.values()), *_OTHER_BODIES)
     _, found = models_json_schema(
         [(body, "validation") for body in bodies], ref_template=SCHEMA_ADDRESS
     )

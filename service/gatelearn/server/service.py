@@ -55,21 +55,25 @@ class Service:
 
     async def wait(self, job_id: int, seconds: float) -> JobInfo:
         """The job when it has ended, or after so many seconds. Waiting takes no thread."""
+        ended = (await self.ended([job_id], seconds)).get(job_id)
+        return ended or await run_in_threadpool(self.backend.info, job_id)  # with why it waits
+
+    async def ended(self, job_ids: list[int], seconds: float) -> dict[int, JobInfo | None]:
+        """Those that have ended, or None if deleted. It waits so long for the first."""
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
-        deadline = loop.time() + seconds
+        deadline, database = loop.time() + seconds, self.backend.database
         self._waiters.add(woken)
         try:
-            with self.backend.watching(job_id, lambda: loop.call_soon_threadsafe(woken.set)):
-                while not self._stopping and loop.time() < deadline:
-                    job = await run_in_threadpool(jobs.info, self.backend.database, job_id)
-                    if job.state.has_ended:
-                        return job
+            with self.backend.watching(job_ids, lambda: loop.call_soon_threadsafe(woken.set)):
+                while True:
+                    found = await run_in_threadpool(jobs.ended, database, job_ids)
+                    if found or self._stopping or loop.time() >= deadline:
+                        return found
                     with suppress(TimeoutError):
                         await asyncio.wait_for(woken.wait(), deadline - loop.time())
                     woken.clear()
         finally:
             self._waiters.discard(woken)
-        return await run_in_threadpool(self.backend.info, job_id)  # with why it waits
 
     def dismiss_waiters(self) -> None:
         """Answer those who wait with their jobs as they stand."""

@@ -74,6 +74,7 @@ jobs = Table(
     column("settings", Text),
     column("chosen", JSON, nullable=True),  # the names of the settings that the user gave
     column("worker_versions", JSON(none_as_null=True), nullable=True),  # once work is stored
+    column("is_small", sa.Boolean, server_default=sa.false()),  # it may be claimed with others
     sa.UniqueConstraint("key", name="jobs_by_key"),
     sa.Index("jobs_by_state", "state", "id"),
     sa.Index("jobs_by_digest", "digest"),

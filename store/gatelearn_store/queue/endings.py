@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -34,10 +34,11 @@ class Endings:
         self._closed = False
 
     @contextmanager
-    def watching(self, job_id: int, wake: Callable[[], object]) -> Iterator[None]:
-        """Within the block, `wake` is called from another thread once the job has ended."""
+    def watching(self, job_ids: Collection[int], wake: Callable[[], object]) -> Iterator[None]:
+        """Within the block, `wake` is called from another thread when one of the jobs has ended."""
         with self._changed:
-            self._waiters.setdefault(job_id, []).append(wake)
+            for job_id in job_ids:
+                self._waiters.setdefault(job_id, []).append(wake)
             if self._thread is None:
                 self._thread = threading.Thread(target=self._watch, name="endings", daemon=True)
                 self._thread.start()
@@ -46,9 +47,10 @@ class Endings:
             yield
         finally:
             with self._changed:
-                self._waiters[job_id].remove(wake)
-                if not self._waiters[job_id]:
-                    del self._waiters[job_id]
+                for job_id in job_ids:
+                    self._waiters[job_id].remove(wake)
+                    if not self._waiters[job_id]:
+                        del self._waiters[job_id]
 
     def announce(self, job_ids: Iterable[int]) -> None:
         with self._changed:

@@ -17,6 +17,7 @@ from gatelearn_core.kinds import KINDS
 from gatelearn_store import datasets
 from gatelearn_store.database.clock import Now, Seconds
 from gatelearn_store.database.connection import Database, Rollback, Row
+from gatelearn_store.database.lists import among
 from gatelearn_store.database.tables import batches, counters, jobs
 
 ACTIVE = (State.QUEUED.value, State.RUNNING.value)
@@ -28,9 +29,10 @@ SHOWN = [
 _THE_JOB = jobs.c.id == sa.bindparam("job_id")
 _INFO = sa.select(*SHOWN).where(_THE_JOB)
 _REQUEST = sa.select(jobs.c.kind, jobs.c.digest, jobs.c.settings).where(_THE_JOB)
-_STATES = sa.select(jobs.c.id, jobs.c.queued_at).where(
-    jobs.c.id.in_(sa.bindparam("ids")), jobs.c.state.in_(ACTIVE)
-)
+_THE_JOBS = among(jobs.c.id, "ids")
+_INFOS = sa.select(*SHOWN).where(_THE_JOBS).order_by(jobs.c.ended_at)
+# By `ended_at` and not by `state`, whose index would draw the planner away from the ids.
+_STATES = sa.select(jobs.c.id, jobs.c.queued_at).where(_THE_JOBS, jobs.c.ended_at.is_(None))
 COUNTED_AS_RUNS = [kind.name for kind in KINDS.values() if kind.unit == "run"]
 
 
@@ -58,12 +60,19 @@ def newest(
 
 def active(database: Database, job_ids: Collection[int]) -> dict[int, bool]:
     """Those of the jobs that have not ended, and whether each has a batch waiting."""
-    ids = list(job_ids)
-    return {
-        job_id: queued_at is not None
-        for start in range(0, len(ids), 10_000)
-        for job_id, queued_at in database.read_promptly(_STATES, ids=ids[start : start + 10_000])
-    }
+    rows = database.read_promptly(_STATES, ids=list(job_ids)) if job_ids else ()
+    return {job_id: queued_at is not None for job_id, queued_at in rows}
+
+
+def ended(database: Database, job_ids: Collection[int]) -> dict[int, JobInfo | None]:
+    """Those of the jobs that have ended, in that order, and then None for each deleted one."""
+    over = set(job_ids)
+    if len(over) > 1:  # a look at the ids alone is far cheaper for those that go on
+        over -= active(database, over).keys()
+    rows = database.read_promptly(_INFOS, ids=list(over)) if over else ()
+    found = {row.id: as_info(row) for row in rows}
+    still_ended = {job_id: job for job_id, job in found.items() if job.state.has_ended}
+    return still_ended | dict.fromkeys(over - found.keys())
 
 
 def cancel(database: Database, job_id: int) -> JobInfo:
@@ -147,7 +156,8 @@ def _found(rows: Sequence[Row], job_id: int) -> Row:
 
 
 def as_info(row: Row) -> JobInfo:
-    fields = {column.name: getattr(row, column.name) for column in SHOWN}
+    fields = row._asdict()
+    fields = {column.name: fields[column.name] for column in SHOWN}
     state, share = State(fields.pop("state")), fields.pop("runs_done") / row.runs
     fields |= {name: _in_utc(fields[name]) for name in ("created_at", "started_at", "ended_at")}
     progress = 1.0 if state is State.DONE else min(max(share, 0.0), 1 - 1e-9)

@@ -19,7 +19,7 @@ from sqlalchemy import bindparam as given
 from gatelearn_core.errors import JobNotFound
 from gatelearn_core.jobs import State
 from gatelearn_store.database.clock import Now, Seconds
-from gatelearn_store.database.connection import Database, process_name
+from gatelearn_store.database.connection import Database, Row, process_name
 from gatelearn_store.database.tables import batches, jobs
 from gatelearn_store.queue import jobs as job_rows
 from gatelearn_store.queue.jobs import UNCLAIMED
@@ -51,6 +51,28 @@ class Claim(Lease):
     runs_done: float
     checkpoint: bytes | None
     job_still_waits: bool  # another of its batches does
+    small_jobs_wait: bool  # it is a small job, and more of them could be claimed together
+
+    @classmethod
+    def of(cls, job: Row, batch: Row, small_jobs_wait: bool = False) -> Claim:
+        """From what `dequeuing` returns, and the batch's row."""
+        return cls(
+            job_id=job.id,
+            batch=batch.batch,
+            token=batch.token,
+            kind=job.kind,
+            digest=job.digest,
+            settings=job.settings,
+            versions=job.versions,
+            worker_versions=job.worker_versions or {},
+            spent=job.spent,
+            part=batch.part,
+            slices=batch.slices,
+            runs_done=batch.runs_done,
+            checkpoint=batch.checkpoint,
+            job_still_waits=job.batches_waiting > 0,
+            small_jobs_wait=small_jobs_wait,
+        )
 
 
 FENCE = sa.and_(
@@ -58,7 +80,7 @@ FENCE = sa.and_(
     batches.c.batch == given("the_batch"),
     batches.c.token == given("the_token"),
 )
-_UNTIL = Seconds() + given("seconds", type_=sa.Double)
+UNTIL = Seconds() + given("seconds", type_=sa.Double)
 _waiting = batches.alias("waiting")
 _FIRST_WAITING = (
     sa.select(_waiting.c.batch)
@@ -71,10 +93,15 @@ _TAKE_BATCH = (
     .where(
         batches.c.job_id == given("the_job"), batches.c.batch == _FIRST_WAITING.scalar_subquery()
     )
-    .values(attempts=batches.c.attempts + 1, lease_until=_UNTIL)
+    .values(attempts=batches.c.attempts + 1, lease_until=UNTIL)
     .returning(batches)
 )
-_RENEW = batches.update().where(FENCE).values(lease_until=_UNTIL)
+# A small job shares only its first claim. If that breaks off, it gets claims of its own.
+SMALL_AND_NEW = sa.and_(jobs.c.queued_at.is_not(None), jobs.c.is_small, jobs.c.started_at.is_(None))
+_TAKE_SMALL_BATCH = _TAKE_BATCH.returning(
+    sa.select(jobs.c.id).where(SMALL_AND_NEW).order_by(jobs.c.queued_at).limit(1).scalar_subquery()
+)
+_RENEW = batches.update().where(FENCE).values(lease_until=UNTIL)
 _RETURN_BATCH = batches.update().where(FENCE).values(**UNCLAIMED)
 
 _REJOIN = {
@@ -110,24 +137,9 @@ def claim(database: Database, seconds: float, wanted: Wanted = ANY_JOB) -> Claim
                 break
         else:
             return None
-        lease = {"token": secrets.token_hex(12), "holder": process_name(), "seconds": seconds}
-        batch = connection.execute(_TAKE_BATCH, {"the_job": job.id, **lease}).one()
-        return Claim(
-            job_id=job.id,
-            batch=batch.batch,
-            token=batch.token,
-            kind=job.kind,
-            digest=job.digest,
-            settings=job.settings,
-            versions=job.versions,
-            worker_versions=job.worker_versions or {},
-            spent=job.spent,
-            part=batch.part,
-            slices=batch.slices,
-            runs_done=batch.runs_done,
-            checkpoint=batch.checkpoint,
-            job_still_waits=job.batches_waiting > 0,
-        )
+        take = _TAKE_SMALL_BATCH if job.is_small else _TAKE_BATCH
+        batch = connection.execute(take, {"the_job": job.id, **new_lease(seconds)}).one()
+        return Claim.of(job, batch, job.is_small and bool(batch[-1]))
 
     return database.write(work)
 
@@ -150,21 +162,30 @@ def _dequeue(
     if not_kinds:
         first = first.where(queue.c.kind.not_in(given("not_kinds")))
     first = first.with_for_update(key_share=True, skip_locked=skip_locked)
+    return dequeuing(jobs.c.id == first.scalar_subquery(), is_sqlite)
+
+
+def dequeuing(which: sa.ColumnElement[bool], is_sqlite: bool) -> sa.Update:
+    """Counts one batch of each of these jobs as claimed, and returns what a Claim needs."""
     needed = ("id", "kind", "digest", "settings", "versions", "worker_versions", "spent")
     statement = (
         jobs.update()
-        .where(jobs.c.id == first.scalar_subquery())
+        .where(which)
         .values(
             state=State.RUNNING.value,
             started_at=sa.func.coalesce(jobs.c.started_at, Now()),
             batches_waiting=jobs.c.batches_waiting - 1,
             queued_at=sa.case((jobs.c.batches_waiting > 1, Seconds())),
         )
-        .returning(*(jobs.c[name] for name in needed), jobs.c.batches_waiting)
+        .returning(*(jobs.c[name] for name in needed), jobs.c.batches_waiting, jobs.c.is_small)
     )
     # A claim need not wait for the disk: if a crash loses it, its token commits nothing.
     unsynced = sa.func.set_config("synchronous_commit", "off", True)
     return statement if is_sqlite else statement.returning(unsynced)
+
+
+def new_lease(seconds: float) -> dict[str, Any]:
+    return {"token": secrets.token_hex(12), "holder": process_name(), "seconds": seconds}
 
 
 def renew(database: Database, lease: Lease, seconds: float) -> bool:
@@ -177,7 +198,7 @@ def release(database: Database, lease: Lease, note: str | None = None) -> bool:
     """Give the batch back through no fault of the job's. Returns whether the lease held."""
 
     def work(connection: sa.Connection, attempts: int) -> None:
-        connection.execute(_RETURN_BATCH, lease.parameters | {"attempts": attempts - 1})
+        connection.execute(_RETURN_BATCH, lease.parameters | {"attempts": max(attempts - 1, 0)})
         connection.execute(jobs.update().filter_by(id=lease.job_id).values(note=note, **_REJOIN))
 
     return _if_held(database, lease, work)
@@ -199,7 +220,8 @@ def recover(database: Database, lease: Lease, cause: str, most_attempts: int) ->
             job_rows.end(connection, lease.job_id, State.FAILED, error)
             return
         connection.execute(_RETURN_BATCH, lease.parameters)
-        note = job_rows.storable(f"attempt {attempts} of {most_attempts} broke off: {cause}")
+        which = f"attempt {attempts} of {most_attempts}" if attempts else "a shared attempt"
+        note = job_rows.storable(f"{which} broke off: {cause}")
         first = sa.select(sa.func.min(jobs.alias().c.queued_at) - 0.001).scalar_subquery()
         at_head = _REJOIN | {"queued_at": sa.func.coalesce(first, Seconds())}
         connection.execute(jobs.update().filter_by(id=lease.job_id).values(note=note, **at_head))

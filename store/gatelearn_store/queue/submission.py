@@ -1,8 +1,10 @@
-"""Stores a new job with its dataset and batches, or finds the job that has its key."""
+"""Stores new jobs with their datasets and batches, or finds the jobs that have their keys."""
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,81 +18,112 @@ from gatelearn_core.kinds.contract import Request
 from gatelearn_core.wording import brief
 from gatelearn_store import datasets
 from gatelearn_store.database.clock import Now, Seconds
-from gatelearn_store.database.connection import Database, Rollback
+from gatelearn_store.database.connection import Database, Rollback, Row
+from gatelearn_store.database.lists import among, inserting
 from gatelearn_store.database.tables import batches, jobs
 from gatelearn_store.queue.jobs import SHOWN, as_info, storable
 
-_ADD_BATCH = batches.insert().values(runs_done=0, slices=0, attempts=0)
+_KEYED = sa.select(jobs).where(among(jobs.c.key, "keys"))
+_FOREIGN_KEY_VIOLATION = "23503"
 
 
-def submit(database: Database, request: Request[Any], key: str | None) -> JobInfo:
-    dataset, parts = request.dataset, request.kind.split(request.dataset, request.options)
-    dataset_row = datasets.identify(dataset)
-    job_row = {
-        "kind": request.kind.name,
-        "digest": dataset_row["digest"],
-        "settings": request.options.model_dump_json(),
-        "key": key,
-        "chosen": request.chosen,
-        "dataset": storable(dataset.name),
-        "description": storable(dataset.describe()),
-        "runs": sum(part.size for part in parts),
-        "batches_left": len(parts),
-        "batches_waiting": len(parts),
-        "versions": versions.merged(versions.of_packages("gatelearn"), dataset.versions),
-    }
+class _NewJob:
+    """A job's rows, which are made before the transaction opens."""
 
-    def add(connection: sa.Connection) -> JobInfo:
-        datasets.add(database, connection, dataset, dataset_row)
-        try:
-            job = connection.execute(_add_job(database.insert), job_row).first()
-        except sa.exc.IntegrityError as error:
-            if getattr(error.orig, "sqlstate", None) == "23503":  # its dataset was just deleted
-                raise Rollback from None
-            raise
-        if job is None:  # the key is taken
-            raise Rollback
-        rows = [{"batch": at, "part": part._asdict()} for at, part in enumerate(parts)]
-        connection.execute(_ADD_BATCH, [row | {"job_id": job.id} for row in rows])
-        return as_info(job)
+    def __init__(self, request: Request[Any], key: str | None) -> None:
+        self.request, self.key, dataset = request, key, request.dataset
+        self.dataset = datasets.identify(dataset)
+        self.parts = request.kind.split(dataset, request.options)
+        self.row = {
+            "kind": request.kind.name,
+            "digest": self.dataset.digest,
+            "settings": request.options.model_dump_json(),
+            "key": key,
+            "chosen": request.chosen,
+            "dataset": storable(dataset.name),
+            "description": storable(dataset.describe()),
+            "runs": sum(part.size for part in self.parts),
+            "batches_left": len(self.parts),
+            "batches_waiting": len(self.parts),
+            "versions": versions.merged(versions.of_packages("gatelearn"), dataset.versions),
+            "is_small": request.is_small,
+        }
 
+
+def submit(
+    database: Database, requests: Sequence[Request[Any]], keys: Sequence[str | None]
+) -> list[JobInfo]:
+    """A job for each request, stored all or none."""
+    wanted = list(map(_NewJob, requests, keys))
+    found: dict[_NewJob, JobInfo] = {}
     for _ in range(20):
         try:
-            return database.write(add)
+            if new := [job for job in wanted if job not in found]:
+                found |= zip(new, database.write(partial(_add, database, new)), strict=True)
+            return [found[job] for job in wanted]
         except Rollback:
-            if key and (first := _job_with_key(database, key, request, dataset_row["digest"])):
-                return first
-    raise ServiceError("the job's dataset keeps being deleted; submit again")
+            found = _jobs_with_keys(database, wanted)
+    raise ServiceError("a job's dataset keeps being deleted; submit again")
+
+
+def _add(database: Database, new: list[_NewJob], connection: sa.Connection) -> list[JobInfo]:
+    add_jobs, add_batches = _statements(database.insert, database.is_sqlite, *new[0].row)
+    datasets.add(database, connection, (job.dataset for job in new))
+    try:
+        rows = connection.execute(add_jobs, {"rows": [job.row for job in new]}).all()
+    except sa.exc.IntegrityError as error:
+        if getattr(error.orig, "sqlstate", None) == _FOREIGN_KEY_VIOLATION:
+            raise Rollback from None  # a dataset was just deleted
+        raise
+    if len(rows) < len(new):  # a key is taken
+        raise Rollback
+    added = sorted(map(as_info, rows), key=lambda job: job.id)
+    parts = [
+        {"job_id": info.id, "batch": at, "part": part._asdict()}
+        for job, info in zip(new, added, strict=True)
+        for at, part in enumerate(job.parts)
+    ]
+    connection.execute(add_batches, {"rows": parts})
+    return added
 
 
 @cache
-def _add_job(insert: Any) -> Any:
-    fresh = insert(jobs).values(
-        state=State.QUEUED.value, runs_done=0, spent=0, created_at=Now(), queued_at=Seconds()
+def _statements(insert: Any, is_sqlite: bool, *names: str) -> tuple[Any, Any]:
+    fresh = {"state": State.QUEUED.value, "created_at": Now(), "queued_at": Seconds()}
+    add_jobs = inserting(insert(jobs), is_sqlite, [*names], runs_done=0, spent=0, **fresh)
+    unbegun = {"runs_done": 0, "slices": 0, "attempts": 0}
+    return (
+        add_jobs.on_conflict_do_nothing(index_elements=["key"]).returning(*SHOWN),
+        inserting(insert(batches), is_sqlite, ["job_id", "batch", "part"], **unbegun),
     )
-    return fresh.on_conflict_do_nothing(index_elements=["key"]).returning(*SHOWN)
 
 
-def _job_with_key(
-    database: Database, key: str, request: Request[Any], digest: str
-) -> JobInfo | None:
-    """None if that job has been deleted since."""
-    for job in database.read(sa.select(jobs).filter_by(key=key)):
-        try:
-            # A later version may encode the same rows with more about their file.
-            same = job.digest == digest or _same_rows(
-                datasets.load(database, job.digest), request.dataset
-            )
-        except JobNotFound:
-            return None
-        if same and job.kind == request.kind.name and request.repeats(job.settings, job.chosen):
-            return as_info(job)
-        what = "other settings" if same else "another dataset"
-        raise Conflict(
-            f"the key {brief(key)} belongs to job {job.id}, which has {what}; use a new key",
-            field="key",
-        )
-    return None
+def _jobs_with_keys(database: Database, wanted: list[_NewJob]) -> dict[_NewJob, JobInfo]:
+    by_key, found = {job.key: job for job in wanted if job.key}, {}
+    for stored in database.read(_KEYED, keys=list(by_key)):
+        with suppress(JobNotFound):  # it has been deleted since
+            _check_repeats(database, by_key[stored.key], stored)
+            found[by_key[stored.key]] = as_info(stored)
+    return found
+
+
+def _check_repeats(database: Database, new: _NewJob, stored: Row) -> None:
+    request = new.request
+    # A later version may encode the same rows with more about their file.
+    same = stored.digest == new.dataset.digest or _same_rows(
+        datasets.load(database, stored.digest), request.dataset
+    )
+    if (
+        same
+        and stored.kind == request.kind.name
+        and request.repeats(stored.settings, stored.chosen)
+    ):
+        return
+    what = "other settings" if same else "another dataset"
+    raise Conflict(
+        f"the key {brief(new.key)} belongs to job {stored.id}, which has {what}; use a new key",
+        field="key",
+    )
 
 
 def _same_rows(one: Dataset, other: Dataset) -> bool:

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from sqlalchemy import JSON, Boolean, Integer, Text
 
 from gatelearn_core.proofs.verdict import Verdict
+from gatelearn_store.database import bulk
 from gatelearn_store.database.tables import column, key, result_table
-from gatelearn_store.results import bulk
 from gatelearn_store.results.contract import LAST_NUMBER, StoredResults
 
 verdicts = result_table(

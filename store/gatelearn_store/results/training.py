@@ -13,10 +13,10 @@ from gatelearn_core.jobs import State
 from gatelearn_core.training.columns import by_run, plain, run_columns
 from gatelearn_core.training.runs import History, Outcome, RunRow, merit
 from gatelearn_core.training.selection import LocalRuns
+from gatelearn_store.database import bulk
 from gatelearn_store.database.connection import Row
 from gatelearn_store.database.tables import column, key, result_table
 from gatelearn_store.queue import jobs
-from gatelearn_store.results import bulk
 from gatelearn_store.results.contract import LAST_NUMBER, StoredResults
 from gatelearn_store.results.history_json import as_json, joined, split
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from gatelearn_core import versions
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.plugins import registry
@@ -47,5 +49,8 @@ class TrainingWork(Work):
         return self._batch.beats
 
 
+_parsed = lru_cache(maxsize=8)(Settings.model_validate_json)  # many jobs have the same settings
+
+
 def _plan(dataset: Dataset, settings: str) -> Plan:
-    return Plan(dataset, Settings.model_validate_json(settings))
+    return Plan(dataset, _parsed(settings))

@@ -7,11 +7,12 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import islice
 
 from gatelearn_core.environment import cores
 from gatelearn_core.errors import ServiceError
 from gatelearn_store.database.connection import Database
-from gatelearn_store.queue import jobs, leases
+from gatelearn_store.queue import jobs, leases, small_jobs
 from gatelearn_workers.policy import Policy
 from gatelearn_workers.runner import Paused, Runner
 from gatelearn_workers.sweeper import Sweeper
@@ -83,6 +84,15 @@ class ThreadPool(Runner):
             # An idle thread is about to take the job, and has no paused batch to hold up.
             job_id = self._pop() if len(self._queue) > self._idle else None
         return job_id is not None and self._turn_from_queue(paused, job_id)
+
+    def _claim_small_jobs(self, only: list[int] | None = None) -> list[leases.Claim]:
+        with self._changed:  # twice as many, since another thread may be claiming the first
+            ours = list(islice(self._queue, 2 * small_jobs.MOST_AT_ONCE))
+        claims = super()._claim_small_jobs(ours) if ours else []
+        with self._changed:
+            for claim in claims:
+                self._queue.pop(claim.job_id, None)
+        return claims
 
     def _turn_ended(self, job_id: int, overrun: float) -> None:
         if overrun > 0:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from glob import glob
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -23,8 +25,11 @@ from gatelearn.cli.options import (
 from gatelearn.cli.report import Reporter, info_as_json, raise_unless_well, report
 from gatelearn.cli.training_report import TrainingReport
 from gatelearn.cli.waiting import wait_for
+from gatelearn.client.many import told_apart
+from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.kinds import TRAINING
 from gatelearn_core.kinds.contract import Request
+from gatelearn_core.plugins.datasets import is_reference
 from gatelearn_core.reading.loading import load
 from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.trace import Step, check_traceable
@@ -54,7 +59,8 @@ def train(
     """Activation, learning rate and seed take lists, which make a sweep:
     --seed 0..999 --learning-rate 0.01,0.1. --start takes a job's id or a model file."""
     # Everything is checked before a database is so much as created.
-    request = _request(dataset, settings, table | reader_options(file), service)
+    source = _loaded(dataset, table | reader_options(file))
+    request = TRAINING.request(source, _with_start(settings, service))
     admitted = request.dataset, request.options
     if trace:
         check_traceable(*admitted)
@@ -75,7 +81,12 @@ def train(
 
 @_with_job_options
 def submit(
-    dataset: DatasetArgument,
+    datasets: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="DATASET...", help="References, files, or patterns such as 'c*/train.csv'."
+        ),
+    ],
     settings: Given,
     table: Given,
     file: Given,
@@ -83,24 +94,50 @@ def submit(
     key: Key = None,
     as_json: AsJson = False,
 ) -> None:
-    """A worker does the job, or `gatelearn show JOB --wait` where there is no broker or server."""
-    request = _request(dataset, settings, table | reader_options(file), service)
+    """A worker does the job, or `gatelearn show JOB --wait` where there is no broker or server.
+    Several datasets make a job each, stored all or none, and each job's key is KEY:NAME."""
+    sources, options = _expanded(datasets), table | reader_options(file)
+    settings, is_one = _with_start(settings, service), sources == datasets[:1]
+    if is_one:
+        requests = [TRAINING.request(_loaded(sources[0], options), settings)]
+    else:
+        loaded = (_loaded(source, options) for source in sources)
+        requests = told_apart(TRAINING.requests(loaded, settings), sources)
+    keys = [key if is_one else key and f"{key}:{each.dataset.name}" for each in requests]
     with connected(service, work_here=False) as client:
-        info = client.store(request, key).info()
-        if as_json:
-            screen.print_json(info_as_json(info))
-            return
-        screen.aside(info.description)
-        if info.note:
-            screen.aside(f"job {info.id} waits: {info.note}")
-        screen.say(info.id)
+        jobs = client.store_many(requests, keys)
+        first = jobs[0].info()
+    if as_json:
+        every = [info_as_json(job.last_seen) for job in jobs]
+        screen.print_json(every[0] if is_one else every)
+        return
+    if is_one:
+        screen.aside(first.description)
+    if first.note:
+        screen.aside(f"job {first.id} waits: {first.note}")
+    for job in jobs:
+        screen.say(job.id, "" if is_one else f" {job.last_seen.dataset}")
 
 
-def _request(dataset: str, settings: Given, options: Given, service: Given) -> Request[Settings]:
-    if "start" in settings:
-        settings = settings | {"start": model_named(settings["start"], service)}
-    # Without options of its own, a file is read as that of a start model was.
-    return TRAINING.request(load(dataset, **options) if options else dataset, settings)
+def _expanded(datasets: list[str]) -> list[str]:
+    """A pattern that matches nothing stays, and is then reported as a missing file."""
+    sources = []
+    for text in datasets:
+        is_pattern = set(text) & set("*?[") and not (is_reference(text) or Path(text).exists())
+        # Path.glob takes no absolute pattern.
+        matches = glob(str(Path(text).expanduser()), recursive=True) if is_pattern else []  # noqa: PTH207
+        sources += sorted(matches) or [text]
+    return sources
+
+
+def _with_start(settings: Given, service: Given) -> Given:
+    start = settings.get("start")
+    return settings if start is None else settings | {"start": model_named(start, service)}
+
+
+def _loaded(source: str, options: Given) -> Dataset | str:
+    """Without options of its own, a file is read later, as that of a start model was."""
+    return load(source, **options) if options else source
 
 
 def _report_trace(steps: Sequence[Step], request: Request[Settings], epochs: int) -> None:

@@ -134,6 +134,15 @@ class Probabilities(BaseModel):
     probabilities: list[list[float]]
 
 
+class Submitted(BaseModel):
+    jobs: list[JobInfo]
+
+
+class Ended(BaseModel):
+    jobs: list[JobInfo]
+    missing: list[int] = Field(description="The ids that no job has, such as a deleted one's.")
+
+
 class Score(BaseModel):
     accuracy: float
 

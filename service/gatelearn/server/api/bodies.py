@@ -62,14 +62,15 @@ async def body_of(request: Request) -> AsyncIterator[Body]:
         yield Body(_json_object(await request.body()))
 
 
-def described(model: str, upload: dict[str, Any]) -> dict[str, Any]:
-    """The OpenAPI of a body that is this JSON model, or a form of a file and these fields."""
-    file = {"type": "string", "format": "binary", "description": "A data file in any format."}
-    form = {"type": "object", "properties": {"file": file, **upload}, "required": ["file"]}
-    content = {
-        "application/json": {"schema": {"$ref": SCHEMA_ADDRESS.format(model=model)}},
-        MULTIPART: {"schema": form},
+def described(model: str, upload: dict[str, Any] | None = None) -> dict[str, Any]:
+    """The OpenAPI of a body that is this JSON model or, with `upload`, a file and those fields."""
+    content: dict[str, Any] = {
+        "application/json": {"schema": {"$ref": SCHEMA_ADDRESS.format(model=model)}}
     }
+    if upload is not None:
+        file = {"type": "string", "format": "binary", "description": "A data file in any format."}
+        form = {"type": "object", "properties": {"file": file, **upload}, "required": ["file"]}
+        content[MULTIPART] = {"schema": form}
     return {"requestBody": {"required": True, "content": content}}
 
 

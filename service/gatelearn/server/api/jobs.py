@@ -7,18 +7,20 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BeforeValidator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from gatelearn.plugin_list import plugin_list
 from gatelearn.protocol import MOST_JOBS_IN_A_PAGE, MOST_WAIT_SECONDS
 from gatelearn.server.api import answers, submissions
 from gatelearn.server.api.answers import FAILURES, Json
-from gatelearn.server.api.bodies import body_of
+from gatelearn.server.api.bodies import body_of, described
 from gatelearn.server.service import JobId, Service, TheService
 from gatelearn_core.conversions import LARGEST_INTEGER
 from gatelearn_core.errors import Unavailable
 from gatelearn_core.jobs import JobInfo, State, check_key
 from gatelearn_core.kinds.contract import Kind
+from gatelearn_core.limits import check_limit
+from gatelearn_core.validation import validated
 
 router = APIRouter(prefix="/v1", tags=["Jobs"], responses=FAILURES)
 
@@ -61,6 +63,23 @@ def list_jobs(
     jobs = service.backend.newest(state, before, limit + 1, key)
     after = {"before": jobs[limit - 1].id} if jobs[limit:] else None
     return answers.page(request, "jobs", jobs[:limit], after)
+
+
+class JobIds(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    ids: list[Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]] = Field(fail_fast=True)
+
+
+@router.post("/jobs/ended", response_model=answers.Ended, openapi_extra=described("JobIds"))
+async def ended(request: Request, service: TheService, wait: Wait = 0) -> Json:
+    """Those of the jobs in `ids` that have ended. With `wait`, it waits for the first to end."""
+    async with body_of(request) as body:
+        ids = validated(JobIds, body.values).ids
+    check_limit("max_jobs_at_once", len(ids), "ids in a request", "ask about fewer")
+    found = await service.ended(list(set(ids)), wait if ids else 0)
+    missing = [job_id for job_id, job in found.items() if job is None]
+    return Json({"jobs": list(filter(None, found.values())), "missing": missing})
 
 
 @router.get("/jobs/{id}", response_model=JobInfo)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -65,6 +66,13 @@ class Submission(BaseModel):
     )
 
 
+class Submissions(BaseModel):
+    datasets: list[str | InlineDataset] = Field(
+        description="For each job, a plugin reference or rows.", examples=[["and", "or"]]
+    )
+    keys: list[str | None] | None = Field(None, description="A key for each job.")
+
+
 def description(model: type[BaseModel]) -> dict[str, Any]:
     """The OpenAPI of a submission in its three forms."""
     names = [*CODING_OPTIONS, "format", *model.model_fields]
@@ -82,13 +90,32 @@ def submit(backend: Direct, kind: Kind[Any], body: Body) -> JobInfo:
     return Client(backend).store(kind.request(dataset, body.values), key).last_seen
 
 
+def submit_many(backend: Direct, kind: Kind[Any], body: Body) -> list[JobInfo]:
+    given, keys = body.values.pop("datasets", None), body.values.pop("keys", None)
+    if not isinstance(given, list) or body.upload:
+        message = 'datasets is not a list; send JSON such as {"datasets": ["and", "or"]}'
+        raise InputError(message, field="datasets")
+    datasets = _decoded(body.encoded, given) if body.encoded else map(_written_out, given)
+    jobs = Client(backend).store_many(kind.requests(datasets, body.values), keys)
+    return [job.last_seen for job in jobs]
+
+
+def _decoded(chunks: Iterator[bytes], origins: list[Any]) -> Iterator[Dataset]:
+    datasets = dataset_bytes.decode_each(chunks, len(origins))
+    for dataset, origin in zip(datasets, origins, strict=True):
+        vars(dataset).update(validated(_Origin, origin if isinstance(origin, dict) else {}))
+        yield dataset
+
+
+def _written_out(given: object) -> Dataset:
+    return _inline(given) if isinstance(given, dict) else _referred_to(given)
+
+
 def _dataset(backend: Direct, body: Body) -> Dataset:
     given, job = body.values.pop("dataset", None), body.values.pop("dataset_of", None)
     try:
         if body.encoded:
-            origin = validated(_Origin, given if isinstance(given, dict) else {})
-            dataset = dataset_bytes.decode(body.encoded)
-            vars(dataset).update(origin)
+            (dataset,) = _decoded(body.encoded, [given])
             return dataset
         if [given, job, body.upload].count(None) != 2:
             raise InputError(
@@ -98,7 +125,7 @@ def _dataset(backend: Direct, body: Body) -> Dataset:
             return load_upload(file.name, file.data, **_load_options(body))
         if job is not None:
             return backend.source(backend.info(job_number(job))).dataset()
-        return _inline(given) if isinstance(given, dict) else _referred_to(given)
+        return _written_out(given)
     except InputError as error:
         error.field = error.field or ("file" if body.upload else "dataset")
         raise

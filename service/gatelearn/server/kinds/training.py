@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from gatelearn import figures
@@ -15,6 +16,7 @@ from gatelearn.protocol import MOST_HISTORIES, MOST_RUNS_IN_A_PAGE
 from gatelearn.results.summary import groupings
 from gatelearn.server.api import answers, submissions
 from gatelearn.server.api.answers import FAILURES, Json
+from gatelearn.server.api.bodies import body_of, described
 from gatelearn.server.api.jobs import CREATES, Wait, submitted
 from gatelearn.server.api.models import Run
 from gatelearn.server.api.queries import Position
@@ -40,6 +42,23 @@ class TrainingRequest(Settings, submissions.Submission):
 async def submit(request: Request, service: TheService, wait: Wait = 0) -> Json:
     """Submit a training job."""
     return await submitted(request, service, TRAINING, wait)
+
+
+class TrainingRequests(Settings, submissions.Submissions):
+    """Datasets, and the settings to train each with."""
+
+
+@router.post(
+    "/jobs/many",
+    openapi_extra=described("TrainingRequests"),
+    status_code=201,
+    response_model=answers.Submitted,
+)
+async def submit_many(request: Request, service: TheService) -> Json:
+    """Submit a training job for each dataset. All of them are stored, or none."""
+    async with body_of(request) as body:
+        jobs = await run_in_threadpool(submissions.submit_many, service.backend, TRAINING, body)
+    return Json({"jobs": jobs}, 201)
 
 
 class Csv(StreamingResponse):

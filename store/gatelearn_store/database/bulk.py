@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 
+_GATHERED = "gathered rows"
 _COPY_TYPES = {sa.BigInteger: "int8", sa.Integer: "int4", sa.Double: "float8", sa.Boolean: "bool"}
 
 
 def insert(connection: sa.Connection, table: sa.Table, rows: Iterable[tuple[Any, ...]]) -> None:
     """Through the driver: SQLAlchemy's work for each row would cost more than the training."""
+    if (gathered := connection.info.get(_GATHERED)) is not None:
+        gathered[table] += rows
+        return
     names, types = _description(table)
     driver: Any = connection.connection.driver_connection
     if connection.dialect.name == "sqlite":
@@ -24,6 +30,18 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Iterable[tuple[Any,
         copy.set_types(types)
         for row in rows:
             copy.write_row(row)
+
+
+@contextmanager
+def gathering(connection: sa.Connection) -> Iterator[None]:
+    """The inserts within the block are made at its end, with one statement for each table."""
+    gathered = connection.info[_GATHERED] = defaultdict(list)
+    try:
+        yield
+    finally:
+        del connection.info[_GATHERED]
+    for table, rows in gathered.items():
+        insert(connection, table, rows)
 
 
 @cache
