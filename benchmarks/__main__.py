@@ -13,6 +13,7 @@ from scripts.generate_docs import table
 
 NAMES = [
     "accuracy",
+    "defaults",
     "fit",
     "queued",
     "many_jobs",

@@ -17,6 +17,7 @@ from gatelearn_core.errors import InputError
 from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.models.model import NO_PROBABILITIES, Model
 from gatelearn_core.plugins import registry
+from gatelearn_core.training.selection import model_of
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -76,18 +77,18 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         self.exact = exact
 
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
-        inputs, y = validate_data(self, X, y, **_FORMS)
-        check_classification_targets(y)
+        inputs, y = self._checked_with_labels(X, y)
         classes, codes = np.unique(y, return_inverse=True)
-        settings = self.get_params(deep=False) | {"record_weights": False}
+        settings = {name: getattr(self, name) for name in _SETTINGS} | {"record_weights": False}
         if self.seed is None or isinstance(self.seed, np.random.RandomState):
             settings["seed"] = check_random_state(self.seed).randint(2**31)
         trained = fit(self._dataset(inputs, tuple(classes.tolist()), codes), **settings)
-        self.model_ = model = trained.model()
+        runs = trained.best_runs()
+        self.model_ = model = model_of(trained.source, runs)
         # A start may know classes that these rows lack.
         self.classes_ = classes if self.start is None else np.array(model.labels)
         self.coef_, self.intercept_ = model.weights, model.bias
-        self.histories_ = [run.history for run in trained.best_runs()]
+        self.histories_ = [run.history for run in runs]
         self.n_iter_ = max(map(len, self.histories_))
         return self
 
@@ -149,6 +150,30 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         tags.input_tags.sparse = True
         return tags
 
+    def _checked_with_labels(self, rows: Any, labels: Any) -> tuple[Any, Any]:
+        """scikit-learn's checks take as long as a small fit, and plain arrays need none of them."""
+        if _are_plain(rows, labels):
+            self.n_features_in_ = rows.shape[1]
+            vars(self).pop("feature_names_in_", None)
+            return rows, labels
+        rows, labels = validate_data(self, rows, labels, **_FORMS)
+        check_classification_targets(labels)
+        return rows, labels
+
     def _checked(self, rows: Any) -> Any:
         check_is_fitted(self)
         return validate_data(self, rows, reset=False, **_FORMS)
+
+
+_SETTINGS = tuple(PerceptronClassifier().get_params())
+
+
+def _are_plain(rows: Any, labels: Any) -> bool:
+    """Whether these are arrays that only our own check for finite numbers could refuse."""
+    return (
+        type(rows) is type(labels) is np.ndarray
+        and rows.dtype in _FORMS["dtype"]
+        and labels.dtype.kind in "biuU"
+        and (rows.ndim, labels.shape) == (2, rows.shape[:1])
+        and rows.size > 0
+    )

@@ -48,7 +48,7 @@ class Batch:
         self.kept = np.zeros((run_range.size, plan.width + 1))
         self.control = np.zeros(1, CONTROL)
         self.cursor = 0
-        self.group = min(run_range.size, group_size(plan.dataset, plan.shuffle))
+        self.group = min(run_range.size, group_size(plan.dataset, plan.settings))
         if checkpoint:
             version, self.group, self.cursor = _CHECKPOINT_HEADER.unpack_from(checkpoint)
             CHECKPOINT.check(version)
@@ -112,7 +112,8 @@ class Batch:
         scratch = np.empty((3, plan.rows)) if to_log_odds else None
         centre, scale = plan.padded_scaling
         block = block_size(plan.dataset, self.group)
-        staged = aligned_zeros((block + 1) * plan.padded) if self.group >= 16 else None
+        is_staged = self.group >= 16 and not plan.shuffle
+        staged = aligned_zeros((block + 1) * plan.padded) if is_staged else None
         written = self.compiled()(
             arguments.Training(
                 inputs=address(plan.dataset.inputs),

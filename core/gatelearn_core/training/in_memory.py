@@ -32,6 +32,7 @@ class TrainedInMemory(LocalRuns):
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self._plan = plan = Plan(dataset, settings)
+        self.options = settings
         self._count = count_runs(dataset, settings)
         cost = epoch_seconds(dataset)
         self._slice_epochs = int(_SECONDS_BETWEEN_INTERRUPTS / cost)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,10 @@ class LocalRuns(RunSource, ABC):
     @abstractmethod
     def summary_of_neurons(self, by: tuple[str, ...]) -> list[dict[str, Any]]: ...
 
+    @cached_property
+    def options(self) -> Settings:
+        return Settings(**self.settings())
+
     def best_rows(self) -> list[RunRow]:
         if not self._is_classifier or (each := self._combinations) == 1:
             return self.best_neurons()
@@ -67,7 +72,7 @@ class LocalRuns(RunSource, ABC):
 
     @property
     def _combinations(self) -> int:
-        return Settings(**self.settings()).runs_per_output
+        return self.options.runs_per_output
 
     def _scores(self) -> Columns:
         scores = self._kept_scores or _scored(self)
@@ -76,9 +81,13 @@ class LocalRuns(RunSource, ABC):
         return scores
 
 
+def _options(source: RunSource) -> Settings:
+    return source.options if isinstance(source, LocalRuns) else Settings(**source.settings())
+
+
 def combination(source: RunSource, run: int) -> list[RunRow]:
     """Each output's run that has the settings of this one, as far as they have begun."""
-    each, outputs = Settings(**source.settings()).runs_per_output, source.schema().output_count
+    each, outputs = _options(source).runs_per_output, source.schema().output_count
     if not (hasattr(run, "__index__") and 0 <= run < each * outputs):
         message = f"run is {brief(run)}; give a number from 0 to {each * outputs - 1}"
         raise InputError(message, field="run")
@@ -92,7 +101,7 @@ def model_of(source: RunSource, rows: Sequence[RunRow]) -> Model:
     schema = source.schema()
     if len(rows) < schema.output_count:
         raise Conflict("some outputs have no run yet; wait for the job, or retry it")
-    settings = Settings(**source.settings())
+    settings = _options(source)
     averaged = settings.keep == "average" and all(row.outcome != Outcome.DIVERGED for row in rows)
     activations, biases = [row.activation for row in rows], [row.bias for row in rows]
     exact = exact_runs(source.dataset(), settings, rows) if settings.exact else ()
@@ -118,7 +127,7 @@ def _scored(source: RunSource) -> Columns:
 
     Those are NaN until every class of the combination has begun.
     """
-    dataset, settings = source.dataset(), Settings(**source.settings())
+    dataset, settings = source.dataset(), _options(source)
     each, classes = settings.runs_per_output, dataset.schema.output_count
     held, cared = held_out_rows(dataset, settings), np.any(dataset.cares, axis=1)
     kinds = {"activation": str, "learning_rate": float, "seed": int, "outcome": str, "epochs": int}

@@ -60,7 +60,7 @@ def batches(dataset: Dataset, settings: Settings) -> list[RunRange]:
     """The ranges that workers claim, sized by the cost of runs that use their whole budget."""
     runs = count_runs(dataset, settings)
     by_cost = int(BATCH_SECONDS / (epoch_seconds(dataset) * settings.budget))
-    to_share_rows = min(math.isqrt(runs), group_size(dataset, is_shuffled(dataset, settings)))
+    to_share_rows = min(math.isqrt(runs), group_size(dataset, settings))
     size = max(by_cost, to_share_rows, -(-runs // ENOUGH_BATCHES))
     most = min(MOST_RUNS_IN_A_BATCH, MOST_WEIGHTS_IN_A_BATCH // dataset.inputs.shape[1])
     return run_ranges(dataset, settings, max(1, min(size, most)))
@@ -73,9 +73,12 @@ def is_small(dataset: Dataset, settings: Settings) -> bool:
     return is_one_batch and seconds <= _SMALL_SECONDS and dataset.inputs.nbytes <= _SMALL_BYTES
 
 
-def group_size(dataset: Dataset, shuffled: bool) -> int:
+def group_size(dataset: Dataset, settings: Settings) -> int:
     """How many runs go through their epochs together, so that a row is fetched once for all."""
-    if shuffled or dataset.inputs.nbytes <= CACHE_BYTES:
+    if dataset.inputs.nbytes <= CACHE_BYTES:
+        return 1
+    # Shuffled runs meet the rows in one order if they have the same seed and the same rows.
+    if is_shuffled(dataset, settings) and (len(settings.seed) > 1 or dataset.has_dont_cares):
         return 1
     # A slice ends between epochs, so a group's epoch must stay short.
     return max(1, min(64, int(BATCH_SECONDS / epoch_seconds(dataset))))

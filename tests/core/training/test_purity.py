@@ -16,9 +16,10 @@ from gatelearn_core.models.neurons import Neurons
 from gatelearn_core.training.batch import Abandoned, Batch
 from gatelearn_core.training.plan import Plan
 from gatelearn_core.training.settings import Settings
-from gatelearn_core.training.sweep import RunRange, batches
+from gatelearn_core.training.sweep import RunRange, batches, group_size
 from tests.sameness import bits, same_runs
 from tests.servers import clean_environment
+from tests.tables import noisy
 
 SETTINGS = st.fixed_dictionaries(
     {
@@ -67,6 +68,17 @@ def test_a_run_in_a_sweep_has_the_bits_of_that_run_alone(dataset, settings, in_g
     assert [run.run for run in runs] == list(range(40))
     expected = [each[output] for output in range(2) for each in alone]
     assert list(map(without_number, runs)) == list(map(without_number, expected))
+
+
+@given(st.integers(0, 99), SETTINGS)
+def test_classes_that_share_their_pass_keep_their_bits(seed, settings):
+    dataset = Dataset(*noisy(90, 1 + seed % 20, classes=4, seed=seed))
+    alone = fit(dataset, learning_rate=[1e300, 0.1], **settings)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gatelearn_core.training.sweep.CACHE_BYTES", 0)
+        patch.setattr("gatelearn_core.training.sweep.BLOCK_BYTES", 999)
+        assert group_size(dataset, Settings(**settings)) > 1
+        assert same_runs(fit(dataset, learning_rate=[1e300, 0.1], **settings), alone)
 
 
 @given(datasets(), SETTINGS, st.integers(1, 9), st.booleans())

@@ -105,12 +105,13 @@ def begin_epoch(work: Training, first: int, slot: int) -> None:
 
 @inlined
 def learn_epoch(work: Training, activate: Activate, first: int, size: int) -> None:
-    rows = work.rows
+    rows, epoch = work.rows, 0
     for slot in range(size):
         begin_epoch(work, first, slot)
-        run = record(work.runs, first + slot)
-        if work.shuffle:  # then the group is this run alone
-            rows = shuffle(work, skip(work.marks, run.output * rows), run.seed, run.epochs + 1)
+        epoch = max(epoch, record(work.runs, first + slot).epochs + 1)  # a run may have ended
+    if work.shuffle:  # then the runs of a group have one seed and the same rows
+        run = record(work.runs, first)
+        rows = shuffle(work, skip(work.marks, run.output * rows), run.seed, epoch)
     stop = 0
     while stop < rows:
         block = next_block(work, stop, rows)
