@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from gatelearn_core.plugins.readers import reader as reader
     from gatelearn_core.proofs.verdict import Verdict as Verdict
     from gatelearn_core.reading.loading import load as load
+    from gatelearn_core.reading.outputs import output_positions as output_positions
     from gatelearn_core.reading.tables.grid import table_from_cells as table_from_cells
     from gatelearn_core.training.runs import History as History
     from gatelearn_core.training.runs import Outcome as Outcome
@@ -63,6 +64,7 @@ _EXPORTS = {
     "gatelearn_core.jobs": ["State"],
     "gatelearn_core.limits": ["check_arity", "check_dataset_bytes"],
     "gatelearn_core.reading.loading": ["load"],
+    "gatelearn_core.reading.outputs": ["output_positions"],
     "gatelearn_core.models.model": ["Model"],
     "gatelearn_core.proofs.verdict": ["Verdict"],
     "gatelearn_core.plugins.readers": ["File", "Reader", "reader"],

@@ -191,7 +191,10 @@ ROWS = "a;b;y\n" + "1.5;2;0\n3;4.25;1\n" * 200
 COMMAS = ROWS.replace(".", ",")
 
 
-@pytest.mark.parametrize("options", [{}, {"missing": "drop"}, {"categorical": "a"}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"missing": "drop"}, {"categorical": "a"}, {"missing_words": ["5"], "missing": "mean"}],
+)
 @pytest.mark.parametrize(
     ("text", "quick"),
     [
@@ -220,7 +223,9 @@ def test_the_size_of_a_file_does_not_change_its_reading(text, quick, options, mo
 
     small = outcome()
     monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
-    if quick:  # only the first lines can be read row by row
+    if quick and not (
+        "missing_words" in options and "NA" in text
+    ):  # only the first lines can be read row by row
         rows = delimited._rows
         monkeypatch.setattr(delimited, "_rows", lambda *given: islice(rows(*given), 300))
     assert outcome() == small

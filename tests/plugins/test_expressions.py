@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,3 +71,33 @@ def test_garbage_gives_a_truth_table_or_a_clear_error(formula):
         assert not isinstance(error, PluginError)
     else:
         assert len(dataset.targets) == 2 ** len(dataset.features)
+
+
+@pytest.mark.parametrize(
+    ("formula", "meaning"),
+    [
+        ("AB + BC + AC", "A&B | B&C | A&C"),
+        ("xy + yz + zx", "x&y | y&z | x&z"),
+        ("A'B + AB’", "A ^ B"),
+        ("S'A + SB", "~S&A | S&B"),
+        ("(a + b)(a + c)'", "(a | b) & ~(a | c)"),
+        ("x1x2 + x2x10", "x2 & (x1 | x10)"),
+    ],
+)
+def test_letters_side_by_side_are_a_product(formula, meaning):
+    ours, theirs = load(f"expr:{formula}"), load(f"expr:{meaning}")
+    assert (ours.features, ours.targets.tolist()) == (theirs.features, theirs.targets.tolist())
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["rain + snow", "CS + WE", "go + no", "cat | act", "AB & CD", '"AB" + "BC"', "d0 + d1"],
+)
+def test_words_stay_names(formula):
+    assert load(f"expr:{formula}").features == sorted(re.findall(r"\w+", formula))
+
+
+@pytest.mark.parametrize("formula", ["AB + CD", "AB + Cin", "SA + SB", "a | bc"])
+def test_what_may_be_a_name_or_a_product_is_refused(formula):
+    with pytest.raises(InputError, match=r"write \w & \w for the product, or \"\w\w\""):
+        load(f"expr:{formula}")

@@ -43,7 +43,7 @@ def test_each_line_of_a_truth_file_is_a_table(lines):
 terms = st.tuples(st.text("01-", min_size=3, max_size=3), st.text("01-~", min_size=2, max_size=2))
 
 
-@pytest.mark.parametrize("kind", ["f", "fd", "fr", "fdr"])
+@pytest.mark.parametrize("kind", ["f", "fd", "fr", "fdr", "r", "dr"])
 @given(cover=st.lists(terms, min_size=1, max_size=4))
 def test_each_type_of_pla_means_what_espresso_says(kind, cover):
     expected, clash = {}, False
@@ -53,9 +53,10 @@ def test_each_type_of_pla_means_what_espresso_says(kind, cover):
             for cube, says in cover
             if all(letter in ("-", bit) for letter, bit in zip(cube, bits, strict=True))
         }
-        clash |= "r" in kind and said >= {"0", "1"}
-        if not ("d" in kind and "-" in said) and ("r" not in kind or said & {"0", "1"}):
-            expected["".join(bits), output] = "1" in said
+        lists_both = kind in ("fr", "fdr")
+        clash |= lists_both and said >= {"0", "1"}
+        if not ("d" in kind and "-" in said) and (not lists_both or said & {"0", "1"}):
+            expected["".join(bits), output] = "1" in said if "f" in kind else "0" not in said
     text = f".i 3\n.o 2\n.type {kind}\n" + "".join(f"{cube} {says}\n" for cube, says in cover)
     if clash or not expected:
         with pytest.raises(InputError, match="both 1 and 0" if clash else "nothing to learn"):
@@ -72,6 +73,15 @@ def test_the_spellings_of_real_pla_files():
     assert (titled.outputs, titled.targets.ravel().tolist()) == (["sum"], [1, 0])
 
 
+def test_names_and_directives_are_read_as_espresso_reads_them():
+    dataset = pla(
+        ".i 3 .o 1 # c\n.ilb RD#\n  WR# A0 # c\n.ob OE#\n.area 7\n.type fr\n100 4\n\n001 3\n"
+    )
+    assert (dataset.features, dataset.outputs) == (["RD#", "WR#", "A0"], ["OE#"])
+    assert assigned(dataset) == {("100", 0): True, ("001", 0): False}
+    assert dataset.lines.tolist() == [9, 7] and "unknown '.area'" in dataset.describe()
+
+
 def test_a_wide_fr_file_keeps_its_distinct_rows():
     dataset = pla(f".i 70\n.o 1\n.type fr\n{'1' * 70} 1\n{'0' * 69}- 0\n{'1' * 70} 1\n")
     assert dataset.inputs.sum(axis=1).tolist() == [0, 1, 70]
@@ -84,7 +94,7 @@ def test_a_wide_fr_file_keeps_its_distinct_rows():
         (".i 2\n11 1\n", ".o is missing"),
         (".i 2\n.o 1\n11 1\n1x 1\n", "line 4"),
         (".i 2\n.o 1\n1 1\n11 1\n", "line 3"),
-        (".i 2\n.o 1\n.type dr\n", "write f, fd"),
+        (".i 2\n.o 1\n.type rf\n", "write f, fd"),
         (".mv 3 1 4 2\n", "multiple-valued"),
     ],
 )

@@ -15,7 +15,10 @@ ARGUMENTS = {
     "table": ":0x8",
 }
 FRAME = pd.DataFrame({"a": [0.5, 1.5, 2.5, 3.5], "label": ["no", "no", "yes", "yes"]})
+ARFF = "@relation r\n@attribute a real\n@attribute y {p,q}\n@data\n1,p\n2,q\n"
 SAMPLES = {
+    "arff": ("a.arff", lambda path: path.write_text(ARFF)),
+    "blif": ("a.blif", lambda path: path.write_text(".inputs a\n.outputs f\n.names a f\n0 1\n")),
     "delimited": ("a.csv", lambda path: FRAME.to_csv(path, index=False)),
     "libsvm": ("a.libsvm", lambda path: path.write_text("1 1:0.5 2:1\n-1 2:3\n")),
     "parquet": ("a.parquet", FRAME.to_parquet),

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
 
 import polars as pl
 
+from gatelearn_core.data.inputs import EXACT_UP_TO, ROUNDED, is_rounded
 from gatelearn_core.data.labels import Label, loosely
 from gatelearn_core.data.table import Table
 from gatelearn_core.errors import InputError
@@ -24,7 +29,27 @@ _MEASURE = (
 _ANSWERS = frozenset(["y", "n", "no", "t", "f", "m", "on", "ok", "ja", "si"])
 
 
-def _parse(text: pl.Series) -> tuple[pl.Series, pl.Series]:
+def with_missing_words(table: Table, words: Any) -> Table:
+    """The table in which these words, and no longer the usual ones, are missing cells."""
+    if words is None:
+        return table
+    given = words if isinstance(words, Iterable) and not isinstance(words, str) else [words]
+    chosen = sorted({str(word).strip().lower() for word in given} - {""})
+    if not all(map(str.isprintable, chosen)):
+        raise InputError(f"missing_words is {brief(words)}; give words", field="missing_words")
+    numbers = pl.Series(chosen, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
+
+    def emptied(series: pl.Series) -> pl.Series:
+        if len(numbers) and series.dtype != pl.Boolean:  # -999 is also written -999.0
+            series = series.set(series.cast(pl.Float64, strict=False).is_in(list(numbers)), None)
+        if chosen and series.dtype == pl.String:
+            series = series.set(series.str.strip_chars().str.to_lowercase().is_in(chosen), None)
+        return series
+
+    return replace(table, columns=list(map(emptied, table.columns)), missing_words=tuple(chosen))
+
+
+def _parse(table: Table, text: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The numbers, and the cells that hold something else."""
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.null_count() == text.null_count():
@@ -32,16 +57,18 @@ def _parse(text: pl.Series) -> tuple[pl.Series, pl.Series]:
     tidy = text.str.strip_chars().str.to_lowercase().str.replace("−", "-", literal=True)
     tidy = tidy.str.replace("^'(.*)'$", "$1")
     numbers = tidy.replace({"false": "0", "true": "1"}).cast(pl.Float64, strict=False)
-    return numbers, tidy.set(numbers.is_not_null() | tidy.is_in(list(NO_NUMBER)), None)
+    gaps = list(NO_NUMBER) if table.missing_words is None else [""]
+    return numbers, tidy.set(numbers.is_not_null() | tidy.is_in(gaps), None)
 
 
-def holds_numbers(series: pl.Series) -> bool:
+def holds_numbers(table: Table, position: int) -> bool:
     """Whether the column is meant as numbers, so that a word in it is a typo."""
+    series = table.columns[position]
     if series.dtype != pl.String or not series.cast(pl.Float64, strict=False).null_count():
         return True
     counted = series.rename("text").drop_nulls().value_counts()
     counts = counted["count"].to_numpy()
-    numbers, others = _parse(counted["text"])
+    numbers, others = _parse(table, counted["text"])
     is_measure = others.str.contains(_MEASURE).fill_null(False).to_numpy()
     is_number = numbers.is_finite().fill_null(False).to_numpy()
     is_other = others.is_not_null().to_numpy()
@@ -55,19 +82,38 @@ def holds_numbers(series: pl.Series) -> bool:
     return bool(figures.sum() >= words.sum() or len(figures) > max(10, len(words)))
 
 
-def numbers_in(table: Table, position: int, remedy: str = "correct it") -> pl.Series:
-    series = table.columns[position]
+def numbers_in(
+    table: Table, position: int, remedy: str = "correct it", exact: bool = True
+) -> pl.Series:
+    """The column as numbers. With `exact`, an integer that a float cannot hold is refused."""
+    given = series = table.columns[position]
     if series.dtype == pl.Boolean:
         return series.cast(pl.UInt8)
     if series.dtype == pl.String:
-        series, others = _parse(series)
+        series, others = _parse(table, series)
         if others.null_count() < len(others):
             raise wrong_cell(table, position, others.is_not_null(), f"not a number; {remedy}")
-    if not series.dtype.is_float() or series.is_finite().all():
-        return series
-    if (endless := series.is_infinite()).any():
-        raise wrong_cell(table, position, endless, "not a finite number; correct it")
-    return series.fill_nan(None)
+    if series.dtype.is_float() and not series.is_finite().all():
+        if (endless := series.is_infinite()).any():
+            raise wrong_cell(table, position, endless, "not a finite number; correct it")
+        series = series.fill_nan(None)
+    if exact and not given.dtype.is_float():
+        _check_exact(table, position, series)
+    return series
+
+
+def _check_exact(table: Table, position: int, numbers: pl.Series) -> None:
+    ends: Any = (numbers.min() or 0, numbers.max() or 0)
+    if max(map(abs, ends)) < EXACT_UP_TO:
+        return
+    text = table.columns[position].cast(pl.String)
+    for cell in text.filter(numbers.cast(pl.Float64).abs() >= EXACT_UP_TO):
+        digits = cell.strip(" '+-−")
+        # A float is printed with an exponent, or else with a point and at most 17 digits.
+        whole, point, _ = digits.partition(".")
+        is_integer = "e" not in digits.lower() and (not point or len(whole.strip("0")) > 17)
+        if is_integer and is_rounded(int(Decimal(whole))):
+            raise wrong_cell(table, position, text == cell, ROUNDED)
 
 
 def texts_in(table: Table, position: int) -> pl.Series:
@@ -78,18 +124,24 @@ def texts_in(table: Table, position: int) -> pl.Series:
         text = text.str.strip_suffix(".0")
     spellings = text.drop_nulls().unique().to_list()
     tidied = {each: unicodedata.normalize("NFC", each.strip().strip("\0")) for each in spellings}
+    gaps = MISSING if table.missing_words is None else {""}
     changes = {
-        each: None if tidy.casefold() in MISSING else tidy
+        each: None if tidy.casefold() in gaps else tidy
         for each, tidy in tidied.items()
-        if tidy != each or tidy.casefold() in MISSING
+        if tidy != each or tidy.casefold() in gaps
     }
     return text.replace(changes) if changes else text
 
 
 def words_in(table: Table, position: int, ignore_case: bool | None) -> pl.Series:
-    """The column as text, each word in its most frequent spelling."""
-    text = texts_in(table, position)
-    if ignore_case is False:
+    return in_usual_spelling(table, position, texts_in(table, position), ignore_case)
+
+
+def in_usual_spelling(
+    table: Table, position: int, text: pl.Series, ignore_case: bool | None
+) -> pl.Series:
+    """The column's text, each word in its most frequent spelling."""
+    if ignore_case is False or (ignore_case is None and position in table.categorical):
         return text
     spellings: dict[Label, list[str]] = defaultdict(list)
     counted = text.rename("text").drop_nulls().value_counts()

@@ -1,10 +1,9 @@
-"""Makes a dataset of a table: chooses its columns, and codes them as numbers."""
+"""Makes a dataset of a table, by coding its columns as numbers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,20 +11,25 @@ import polars as pl
 from numpy.typing import NDArray
 
 from gatelearn_core.data import cells
-from gatelearn_core.data.identifiers import all_differ, identifiers_among
+from gatelearn_core.data.identifiers import are_names
 from gatelearn_core.data.inputs import Inputs, as_inputs, check_one_each, column_means
 from gatelearn_core.data.labels import (
+    CIRCUIT,
     Bits,
     Label,
     Labels,
     code_classes,
     code_labels,
     distinct_labels,
+    positions_among,
     sort_key,
 )
 from gatelearn_core.data.origins import Origins
+from gatelearn_core.data.roles import Roles
 from gatelearn_core.data.schema import Column, Layout, Missing, Schema
 from gatelearn_core.data.table import Table, series_of
+from gatelearn_core.data.truth_tables import bits
+from gatelearn_core.data.truth_tables.dont_cares import without_dont_cares
 from gatelearn_core.errors import InputError
 from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.wording import brief, counted, listing
@@ -49,40 +53,35 @@ class Coded(NamedTuple):
 def code_table(
     table: Table,
     *,
-    target: str | int | None = None,
-    ignore: Any = (),
     positive: Label | None = None,
     missing: Missing | None = None,
-    categorical: Any = (),
+    missing_words: Any = None,
     ignore_case: bool | None = None,
-    keep_columns: Any = (),
+    **choices: Any,
 ) -> Coded:
     """The dataset in a table that holds its own labels. See `load` for the options."""
-    if table.first_index is not None and (target is not None or ignore != ()):
-        raise InputError("a sparse file fixes its label and inputs; leave out target and ignore")
     if ignore_case not in (None, True, False):
         raise InputError(f"ignore_case is {brief(ignore_case)}; give True or False")
-    ignored = _positions(table, ignore, "ignore")
-    as_text = _positions(table, categorical, "categorical")
-    label = None if target is None else table.position_of(target, "target")
-    if label in ignored:
-        raise InputError("the target is among the ignored columns; choose another", field="target")
-    used, notes = _used_columns(table, ignored, label)
-    if len(used) < 2:
+    table = cells.with_missing_words(table, missing_words)
+    roles = Roles.with_answers(table, whole_label=positive is not None, **choices)
+    table, cares = roles.table, None
+    table.check_sound([*roles.inputs, *roles.answers])
+    if not (roles.as_text or table.categorical or bits.plain(positive) in bits.DONT_CARES):
+        table, cares = without_dont_cares(table, roles.inputs, roles.answers, missing is None)
+    label, *others = roles.answers
+    if not others:
+        answers = {label: label_cells(table, label, ignore_case, label in roles.as_text)}
+    elif positive is None:
+        answers = {at: bits.bits_in(table, at) for at in roles.answers}
+    else:
         raise InputError(
-            f"the table has {counted(len(used), 'column')} to use, but needs inputs and a label; "
-            "check its separator and what is ignored"
+            "positive needs one column of labels; name it with target", field="positive"
         )
-    label = used[-1] if label is None else label
-    used.remove(label)
-    wanted = _positions(table, keep_columns, "keep_columns")
-    notes += _remove_identifiers(table, used, wanted | as_text)
-    as_text |= {at for at in wanted & set(used) if not cells.holds_numbers(table.columns[at])}
-    answers = label_cells(table, label, ignore_case, as_text=label in as_text)
-    rows = _Rows.read(table, used, {label: answers}, missing, as_text, ignore_case)
-    what = f"the labels in {table.column(label)}"
-    targets, labels = code_classes(*classes_of(answers.filter(rows.kept)), positive, what)
-    return rows.coded(targets, labels, Column(table.names[label], label), notes)
+    rows = _Rows.read(replace(roles, table=table), answers, missing, ignore_case)
+    if others:
+        targets = bits.side_by_side(answers.values()).filter(rows.kept).to_numpy(order="c") == 1
+        return rows.coded(targets, CIRCUIT, cares)
+    return rows.coded(*rows.classes(label, positive, cares is not None), cares)
 
 
 def code_rows(
@@ -95,6 +94,7 @@ def code_rows(
 ) -> tuple[Coded, Bits]:
     """The dataset of a table whose labels come beside it, and which of its rows were kept."""
     table = Table.of(inputs)
+    find_ids = bool(table.header) and features is None
     if features is not None:
         if len(features) != len(table.columns):
             raise InputError(
@@ -107,28 +107,25 @@ def code_rows(
     if missing and labels.size == len(labels):
         series = series_of(labels.ravel())
         answers[-1] = cells.texts_in(Table([series]), 0)
-    used, notes = _used_columns(table, set(), None)
-    wanted = _positions(table, keep_columns, "keep_columns")
-    if table.header and features is None:
-        notes += _remove_identifiers(table, used, wanted)
-    as_text = {at for at in wanted if not cells.holds_numbers(table.columns[at])}
-    rows = _Rows.read(table, used, answers, missing, as_text, None)
-    return rows.coded(*code_labels(labels[rows.kept], positive), None, notes), rows.kept
+    rows = _Rows.read(Roles.of_inputs(table, keep_columns, find_ids), answers, missing, None)
+    return rows.coded(*code_labels(labels[rows.kept], positive), None), rows.kept
 
 
 def label_cells(
     table: Table, position: int, ignore_case: bool | None, as_text: bool = False
 ) -> pl.Series:
     series = table.columns[position]
-    if series.dtype == pl.Boolean:
+    if series.dtype == pl.Boolean or series.dtype.is_integer():
         return series
     if series.dtype == pl.String:
         words = cells.words_in(table, position, ignore_case)
         distinct = words.drop_nulls().unique()
         unparsed = distinct.str.replace("−", "-").cast(pl.Float64, strict=False).null_count()
-        any_two = unparsed and len(distinct) <= 2
+        any_two = unparsed and (len(distinct) <= 2 or position in table.categorical)
         no_figures = unparsed == len(distinct)
-        if as_text or table.typed or any_two or no_figures or not cells.holds_numbers(series):
+        if as_text or table.typed or any_two or no_figures:
+            return words
+        if not cells.holds_numbers(table, position):
             return words
         # A float cannot tell long integers apart.
         if (whole := words.cast(pl.Int64, strict=False)).null_count() == words.null_count():
@@ -165,101 +162,85 @@ def inputs_of(columns: Sequence[Column], values: Sequence[pl.Series]) -> Inputs:
             ]
         else:
             features.append(series if series.dtype == kind else series.cast(kind))
-    frame = pl.DataFrame({str(position): each for position, each in enumerate(features)})
-    return as_inputs(frame.to_numpy(order="c"))
+    return as_inputs(bits.side_by_side(features).to_numpy(order="c"))
 
 
 def _fits_bytes(numbers: pl.Series) -> bool:
     return bool(numbers.cast(pl.UInt8, strict=False).eq_missing(numbers).all())
 
 
-def _positions(table: Table, keys: Any, option: str) -> set[int]:
-    several = isinstance(keys, Iterable) and not isinstance(keys, str)
-    return {table.position_of(key, option) for key in (keys if several else [keys])}
-
-
-def _used_columns(
-    table: Table, ignored: set[int], label: int | None
-) -> tuple[list[int], list[str]]:
-    if not table.height:
-        raise InputError("there are no rows; give at least one")
-    filled = [
-        position
-        for position, series in enumerate(table.columns)
-        if series.null_count() < table.height or not table.is_unnamed(position) or position == label
-    ]
-    used = [position for position in filled if position not in ignored]
-    notes = []
-    # Each time that pandas reads and saves a file, it may gain another column of row names.
-    for position in takewhile(table.is_unnamed, filled if table.header else ()):
-        if position in used and position != label:
-            used.remove(position)
-            notes.append(f"left out the row names in column {position}")
-    if ignored:
-        keys = [at if table.is_unnamed(at) else table.names[at] for at in sorted(ignored)]
-        notes.append(f"ignored column{'s' * (len(keys) > 1)} {listing(keys)}")
-    return used, notes
-
-
-def _remove_identifiers(table: Table, inputs: list[int], wanted: set[int]) -> list[str]:
-    found = [at for at in identifiers_among(table, inputs) if at not in wanted]
-    for position in found:
-        inputs.remove(position)
-    return [f"left out column {table.key(at)}, which only counts or names the rows" for at in found]
-
-
 @dataclass(frozen=True)
 class _Rows:
     """The input columns, as numbers or words, in the rows that are kept."""
 
-    table: Table
+    roles: Roles
     values: dict[int, pl.Series]
+    answers: dict[int, pl.Series]  # in all the rows
     kept: Bits
+    emptiest: int  # the column that lacks the most cells
     missing: Missing | None
 
     @classmethod
     def read(
         cls,
-        table: Table,
-        positions: Sequence[int],
+        roles: Roles,
         answers: dict[int, pl.Series],
         missing: Missing | None,
-        as_text: set[int],
         ignore_case: bool | None,
     ) -> _Rows:
         if missing not in (None, "drop", "mean"):
             raise InputError(f'missing is {brief(missing)}; give "drop" or "mean"', field="missing")
-        if not positions:
+        if not roles.inputs:
             raise InputError("no column is left for the inputs; give at least one, with a name")
-        values = {}
-        for at in positions:
-            key = table.key(at)
-            if at not in as_text and cells.holds_numbers(table.columns[at]):
-                remedy = f"correct it, or set ignore={key} or categorical={key}"
-                values[at] = cells.numbers_in(table, at, remedy)
-            else:
-                values[at] = cells.words_in(table, at, ignore_case)
-            if values[at].null_count() == table.height:
-                raise InputError(f"{table.column(at)} has no values; fill it, or set ignore={key}")
+        table, values = roles.table, _input_cells(roles, ignore_case)
         if missing is None:
             cells.check_complete(table, values | answers, _MISSING_REMEDY)
         # No mean can stand for a label.
         kept = complete_rows(table, (answers if missing == "mean" else values | answers).values())
+        emptiest = max(values, key=lambda at: values[at].null_count())
         if not kept.all():
             values = {at: series.filter(kept) for at, series in values.items()}
-        for at, series in values.items():
-            if series.dtype == pl.String and at not in as_text:
-                _refuse_names(table, at, series)
-        return cls(table, values, kept, missing)
+        rows = cls(roles, values, answers, kept, emptiest, missing)
+        rows._check_classes_remain()
+        return rows
 
-    def coded(
-        self, targets: Bits, labels: Labels, label: Column | None, notes: Sequence[str]
-    ) -> Coded:
-        table = self.table
-        columns = [
-            Column(table.names[at], at, _categories(each)) for at, each in self.values.items()
-        ]
-        inputs = inputs_of(columns, list(self.values.values()))
+    def _check_classes_remain(self) -> None:
+        if self.missing != "drop" or len(self.answers) != 1 or self.kept.all():
+            return
+        (answers,) = self.answers.values()
+        known, left = answers.drop_nulls().unique().sort(), answers.filter(self.kept).unique()
+        if lost := known.filter(~known.is_in(left.implode())).to_list():
+            table, classes = self.roles.table, listing(classes_of(pl.Series(lost))[0])
+            cause = f"dropping rows for the missing cells of {table.column(self.emptiest)}"
+            if len(left) == 1:
+                raise InputError(
+                    f"{cause} removed class {classes}, and only one is left; "
+                    f'set missing="mean" or ignore={table.key(self.emptiest)}',
+                    field="missing",
+                )
+            self.roles.notes.append(f"{cause} removed class {classes}")
+
+    def classes(self, label: int, positive: Label | None, has_cares: bool) -> tuple[Bits, Labels]:
+        """The targets of one column of labels. Only a truth table may be constant."""
+        answers = self.answers[label].filter(self.kept)
+        values, codes = classes_of(answers)
+        is_constant = len(values) == 1 and positive is None and bits.is_logic(answers)
+        inputs = list(self.values.values())
+        # Any two rows may differ in one input, so that alone makes no truth table.
+        may_be_gate = len(inputs) > 1 or self.roles.table.bars
+        if is_constant and (has_cares or (may_be_gate and bits.lists_every_combination(inputs))):
+            pair: Sequence[Label] = bits.spellings(answers)
+            if not isinstance(values[0], str):
+                pair = (False, True) if answers.dtype == pl.Boolean else (min(values[0], 0), 1)
+            is_true = positions_among(pair, values) == [1]
+            return np.full((len(codes), 1), is_true), Labels("binary", tuple(pair))
+        what = f"the labels in {self.roles.table.column(label)}"
+        return code_classes(values, codes, positive, what)
+
+    def coded(self, targets: Bits, labels: Labels, cares: Bits | None) -> Coded:
+        table = self.roles.table
+        layout = self._layout(dont_cares=cares is not None)
+        inputs = inputs_of(layout.columns, list(self.values.values()))
         check_dataset_bytes(inputs.nbytes + targets.size)
         fill, filled = None, None
         if self.missing == "mean":
@@ -268,14 +249,35 @@ class _Rows:
             fill = tuple(means.tolist())
             if gaps.any():
                 inputs, filled = np.where(gaps, means, inputs), gaps
-        named = table.header is not None
-        layout = Layout(tuple(columns), len(table.columns), named, label, table.first_index)
+        outputs = tuple(each.name for each in layout.outputs if layout.named) or None
         schema = Schema(
-            inputs.shape[1], targets.shape[1], labels, None, None, layout, self.missing, fill
+            inputs.shape[1], targets.shape[1], labels, None, outputs, layout, self.missing, fill
         )
-        remarks = (*table.notes, *notes, *self._notes(columns))
-        origins = Origins.of(table.lines, self.kept)
-        return Coded(schema.checked(), inputs, targets, None, filled, remarks, origins)
+        notes = (*table.notes, *self.roles.notes, *self._notes(layout.columns))
+        cares = None if cares is None else cares[self.kept]
+        origins = table.origins_of(self.kept)
+        return Coded(schema.checked(), inputs, targets, cares, filled, notes, origins)
+
+    def _layout(self, dont_cares: bool) -> Layout:
+        table, roles = self.roles.table, self.roles
+        answers = tuple(Column(table.names[at], at) for at in roles.answers)
+        return Layout(
+            columns=tuple(
+                Column(table.input_name(at), at, _categories(each))
+                for at, each in self.values.items()
+            ),
+            width=len(table.columns),
+            named=table.header is not None,
+            label=answers[0] if len(answers) == 1 else None,
+            first_index=table.first_index,
+            outputs=answers if len(answers) > 1 else (),
+            row_names=() if table.typed else tuple(sorted(set(roles.row_names))),
+            buses=table.buses,
+            decimal=table.decimal,
+            missing_words=table.missing_words,
+            dont_cares=dont_cares,
+            index_is_stated=table.index_is_stated,
+        )
 
     def _notes(self, columns: Sequence[Column]) -> Iterable[str]:
         if texts := sum(bool(column.categories) for column in columns):
@@ -285,6 +287,50 @@ class _Rows:
             yield f"dropped {counted(int(dropped), 'row')} with a missing {lack}"
         if gaps := sum(series.null_count() for series in self.values.values()):
             yield f"filled {counted(gaps, 'missing cell')} with the mean"
+
+
+def _input_cells(roles: Roles, ignore_case: bool | None) -> dict[int, pl.Series]:
+    """Each input column as numbers or words, or one refusal for all that are neither."""
+    table, values, faults, empty = roles.table, {}, {}, set()
+    as_text = {*roles.as_text, *table.categorical}
+    for at in roles.inputs:
+        if at in as_text or not cells.holds_numbers(table, at):
+            values[at] = cells.texts_in(table, at)
+            if at not in as_text and are_names(values[at]):
+                # An input for each row would let a neuron learn the rows by heart.
+                faults[at] = (
+                    f"{table.column(at)} has {values[at].n_unique():,} different words in "
+                    f"{table.height:,} rows, so it names rows and does not describe them; remove it"
+                )
+        else:
+            try:
+                values[at] = cells.numbers_in(table, at)
+            except InputError as error:
+                faults[at] = str(error)
+        if at in values and values[at].null_count() == table.height:
+            faults[at] = f"{table.column(at)} has no values; fill it"
+            empty.add(at)
+    if faults:
+        raise _refusal(roles, faults, empty)
+    return {
+        at: cells.in_usual_spelling(table, at, each, ignore_case)
+        if each.dtype == pl.String
+        else each
+        for at, each in values.items()
+    }
+
+
+def _refusal(roles: Roles, faults: dict[int, str], empty: set[int]) -> InputError:
+    """Its options can be pasted in the place of those that were given."""
+    table = roles.table
+    options = f"ignore={table.keys([*roles.ignored, *faults])}"
+    if coded := [at for at in faults if at not in empty]:
+        options += f" or categorical={table.keys([*roles.as_text, *coded])}"
+    first, *others = faults.values()
+    if not others:
+        return InputError(f"{first}, or set {options}")
+    more = f"{counted(len(others), 'more column')} cannot be used either"
+    return InputError(f"{first.rpartition('; ')[0]}, and {more}; correct them, or set {options}")
 
 
 def complete_rows(table: Table, columns: Iterable[pl.Series]) -> Bits:
@@ -301,13 +347,3 @@ def _categories(series: pl.Series) -> tuple[str, ...]:
     if series.dtype != pl.String:
         return ()
     return tuple(sorted(series.drop_nulls().unique(), key=sort_key)) or ("",)
-
-
-def _refuse_names(table: Table, position: int, words: pl.Series) -> None:
-    """An input for each row would let a neuron learn the rows by heart."""
-    distinct, key = words.n_unique(), table.key(position)
-    if distinct > 20 and all_differ(words):
-        raise InputError(
-            f"{table.column(position)} has {distinct:,} different words in {len(words):,} rows, "
-            f"so it names rows and does not describe them; set ignore={key} or categorical={key}"
-        )

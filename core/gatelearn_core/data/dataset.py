@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gatelearn_core.data.inputs import Inputs as Inputs
 from gatelearn_core.data.inputs import (
     as_array,
+    as_exact_array,
     as_inputs,
     check_finite,
     check_one_each,
@@ -74,7 +75,7 @@ class Dataset:
         keep_columns: str | int | Sequence[str | int] = (),
     ) -> None:
         if not (tabular := has_columns(inputs)):
-            inputs = as_array(inputs, "inputs")
+            inputs = as_exact_array(inputs, "inputs")
             check_rows(inputs)
             tabular = missing is not None or inputs.dtype.kind not in "biuf"
         column = as_array(labels, "labels")
@@ -91,7 +92,7 @@ class Dataset:
         else:
             kept = None
             check_one_each(column, len(inputs), "labels")
-            inputs = as_inputs(inputs)
+            inputs = as_inputs(inputs, exact=True)
             targets, meaning = code_labels(column, positive)
             check_dataset_bytes(inputs.nbytes + targets.size)
             check_finite(inputs)
@@ -104,7 +105,10 @@ class Dataset:
         if cares is not None:
             self._set_cares(self._cares_from(as_array(cares, "cares"), kept))
         trues = np.count_nonzero(self.targets)
-        if (not trues or trues == self.targets.size) and not self.is_binary:
+        # Logic may be constant: a whole truth table, or one that says which of its rows matter.
+        if trues in (0, self.targets.size) and not (
+            self.is_truth_table if cares is None else self.is_binary
+        ):
             raise one_class(self.labels.values[bool(trues)])
 
     @classmethod
@@ -183,6 +187,15 @@ class Dataset:
         renamed.name, renamed.versions = name, dict(versions or self.versions)
         return renamed
 
+    def noting(self, *notes: str, lines: Any = None) -> Dataset:
+        """The same rows, with more notes for the description and, if given, each row's line."""
+        noted = copy.copy(self)
+        noted.notes = (*self.notes, *notes)
+        if lines is not None:
+            check_one_each(numbers := np.array(lines, np.int64), len(self.inputs), "lines")
+            noted.origins = Origins(read_only(numbers), are_lines=True)
+        return noted
+
     def refilled(self, seen_rows: Bits) -> Dataset:
         """The same dataset, its missing cells filled with the means of `seen_rows` alone."""
         if self.filled is None:
@@ -241,7 +254,10 @@ class Dataset:
         """One line that says what was read."""
         layout, labels = self.schema.layout, self.labels
         rows, width = self.inputs.shape
-        if labels == CIRCUIT:
+        if labels == CIRCUIT and layout and layout.outputs:
+            keys = [each.name if layout.named else each.position for each in layout.outputs]
+            meaning = f"output columns {listing(keys)}"
+        elif labels == CIRCUIT:
             meaning = counted(self.schema.output_count, "output")
         elif layout and layout.label:
             column = brief(layout.label.name) if layout.named else layout.label.position

@@ -52,7 +52,7 @@ def _pieces(dataset: Dataset) -> Iterator[bytes]:
     itemsize = 0 if dataset.is_binary else dataset.inputs.itemsize
     cares, filled = dataset.cares if dataset.has_dont_cares else None, dataset.filled
     present = (cares is not None, filled is not None)
-    version = DATASET.version if dataset.origins else 1
+    version = 1 if dataset.schema.fits_first_format and not dataset.origins else DATASET.version
     yield _HEADER.pack(_MAGIC, version, itemsize, *present, len(dataset.inputs), len(schema))
     yield from _cut(schema)
     for array, size in ((dataset.inputs, itemsize), (dataset.targets, 0), (cares, 0), (filled, 0)):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from gatelearn_core.data.table import Table
@@ -49,13 +50,24 @@ def identifiers_among(table: Table, inputs: Sequence[int]) -> list[int]:
 
 
 def is_named_as_id(name: str) -> bool:
-    """Whether a column's name alone suggests that it identifies the rows."""
     words = _words(name)
-    return _says_id(words) or bool(_COUNTER.fullmatch(words))
+    return _says_id(words) or words in ("index", "row", "#")
 
 
-def all_differ(series: pl.Series) -> bool:
-    """Whether nearly every row has a value of its own."""
+def are_names(text: pl.Series) -> bool:
+    """Whether nearly each of many rows has a word of its own."""
+    return text.drop_nulls().n_unique() > _FEW_ROWS and _all_differ(text)
+
+
+def could_be_ids(series: pl.Series, counting: bool = False) -> bool:
+    """Whether the cells are different words or whole numbers, and if asked, count up by one."""
+    numbers = series.cast(pl.Float64, strict=False)
+    if not _all_differ(series) or _has_fractions(numbers):
+        return False
+    return not counting or bool((numbers.diff() == 1).all())
+
+
+def _all_differ(series: pl.Series) -> bool:
     return series.drop_nulls().n_unique() > 0.9 * (len(series) - series.null_count())
 
 
@@ -63,8 +75,8 @@ def _identifies(table: Table, position: int, inputs: Sequence[int]) -> bool:
     series, rows = table.columns[position], table.height
     name = "" if table.is_unnamed(position) else table.names[position]
     words = _words(name)
-    if _says_id(words) and rows - series.null_count() > 2 and all_differ(series):
-        return not _has_fractions(series)
+    if _says_id(words) and rows - series.null_count() > 2 and could_be_ids(series):
+        return True
     if series.dtype == pl.String and _holds_names(series):
         return True
     if _COUNTER.fullmatch(words):
@@ -105,7 +117,7 @@ def _holds_names(text: pl.Series) -> bool:
     if looks_like_a_name.sum() < 0.9 * len(start):
         return False
     if text.drop_nulls().n_unique() > _FEW_ROWS:
-        return all_differ(text)
+        return _all_differ(text)
     # D1, D2, D3...
     prefix = start[0].rstrip("0123456789")
     return bool(text.str.starts_with(prefix).all()) and _counts_up(text.str.strip_prefix(prefix))
@@ -129,9 +141,9 @@ def _numbers_rows(series: pl.Series) -> bool:
 
 
 def _numbers_a_truth_table(table: Table, others: Sequence[int]) -> bool:
-    """Whether the next columns list every combination of bits, as beside a textbook's numbers."""
-    arity = table.height.bit_length() - 1
-    if table.height != 2**arity or len(others) < arity:
-        return False
-    bits = pl.DataFrame({str(at): table.columns[at] for at in others[:arity]})
-    return all(each.n_unique() == 2 for each in bits) and bits.n_unique() == table.height
+    """Whether the next columns count in binary, as they do beside a textbook's row numbers."""
+    arity = (table.height - 1).bit_length()
+    numbers = np.zeros(table.height)
+    for position in others[:arity]:
+        numbers = 2 * numbers + table.columns[position].cast(pl.Float64, strict=False).to_numpy()
+    return len(others) >= arity and np.array_equal(numbers, np.arange(table.height))

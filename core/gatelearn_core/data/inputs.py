@@ -18,6 +18,8 @@ Inputs = NDArray[np.uint8] | NDArray[np.float32] | NDArray[np.float64]
 Array = TypeVar("Array", bound=NDArray[Any])
 
 INPUT_TYPES = frozenset(map(np.dtype, (np.uint8, np.float32, np.float64)))
+EXACT_UP_TO = 2**53  # beyond it, a float cannot hold every integer
+ROUNDED = "an integer that a float cannot hold; subtract a constant from its column"
 
 
 def has_columns(source: Any) -> bool:
@@ -39,7 +41,8 @@ def as_array(values: Any, what: str) -> NDArray[Any]:
         check_dataset_bytes(8 * math.prod(values.shape))
         values = values.toarray()
     elif hasattr(values, "mask") and hasattr(values, "filled"):  # asarray would drop the mask
-        values = values.astype(float if values.dtype.kind in "biuf" else object).filled(np.nan)
+        floats = values.dtype.kind in "biuf" and not rounded_cells(values.compressed()).any()
+        values = values.astype(float if floats else object).filled(np.nan)
     elif isinstance(values, Iterator):
         values = list(values)
     try:
@@ -57,6 +60,36 @@ def as_array(values: Any, what: str) -> NDArray[Any]:
     return np.asarray(values, object) if array.dtype.kind == "U" else array
 
 
+def as_exact_array(values: Any, what: str) -> NDArray[Any]:
+    """The same, but of objects where numpy would round long integers to sit beside floats."""
+    array = as_array(values, what)
+    may_mix = isinstance(values, list | tuple) or hasattr(values, "isna")
+    if may_mix and array.dtype == np.float64 and (abs(array) >= EXACT_UP_TO).any():
+        cells = np.asarray(values.astype(object) if hasattr(values, "isna") else values, object)
+        if any(map(is_rounded, cells.flat)):
+            return cells
+    return array
+
+
+def is_rounded(value: object) -> bool:
+    """Whether this is an integer that changes when it is made a float."""
+    if not isinstance(value, int | np.integer) or abs(whole := int(value)) <= EXACT_UP_TO:
+        return False
+    return whole.bit_length() > 1023 or int(float(whole)) != whole
+
+
+def rounded_cells(array: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which cells of an array of numbers are such integers."""
+    if array.itemsize < 8 or (array.dtype.kind == "f" and array.itemsize == 8):
+        return np.zeros(array.shape, bool)
+    with np.errstate(all="ignore"):
+        floats = array.astype(np.float64)
+        # The largest integers round up to a float that their type cannot hold.
+        overflows = array.dtype.kind != "f" and floats >= float(np.iinfo(array.dtype).max)
+        changed: NDArray[np.bool_] = (floats.astype(array.dtype) != array) | overflows
+    return changed & (abs(floats) >= EXACT_UP_TO)
+
+
 def check_rows(array: NDArray[Any]) -> None:
     """Refuse what is not at least one row of at least one input."""
     if array.ndim and not len(array):
@@ -67,8 +100,11 @@ def check_rows(array: NDArray[Any]) -> None:
         )
 
 
-def as_inputs(array: NDArray[Any]) -> Inputs:
-    """Numbers as contiguous, aligned bytes or floats: the same array where it already is so."""
+def as_inputs(array: NDArray[Any], exact: bool = False) -> Inputs:
+    """Numbers as contiguous, aligned bytes or floats: the same array where it already is so.
+
+    With `exact`, integers that a float cannot hold are refused.
+    """
     if array.dtype in INPUT_TYPES:
         flags = array.flags
         if flags.c_contiguous and flags.aligned:
@@ -79,10 +115,15 @@ def as_inputs(array: NDArray[Any]) -> Inputs:
         return as_inputs(array.view(np.uint8))
     if array.dtype.kind in "iu":
         check_dataset_bytes(array.size)
-        small = array.astype(np.uint8, order="C")
-        if not np.count_nonzero(small != array):
-            return small
+        bits = int(np.bitwise_or.reduce(array, axis=None))  # no number is larger, or it is negative
+        if 0 <= bits < 256:
+            return array.astype(np.uint8, order="C")
+        if exact:
+            exact = (bits if bits > 0 else max(int(array.max()), -int(array.min()))) > EXACT_UP_TO
     check_dataset_bytes(8 * array.size)
+    if exact and (rounded := rounded_cells(array)).any():
+        row, column = divmod(int(rounded.argmax()), array.shape[1])
+        raise InputError(f"row {row}, column {column} (from 0) is {array[row, column]}, {ROUNDED}")
     with np.errstate(over="ignore"):
         return array.astype(np.float64, order="C")
 

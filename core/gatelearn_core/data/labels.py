@@ -18,6 +18,8 @@ from gatelearn_core.wording import brief, listing
 Label = bool | int | float | str
 Bits = NDArray[np.bool_]
 
+_MOST_OTHERS = 1000  # more are names or measurements, of which another file has new ones
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -30,21 +32,27 @@ class Labels:
     kind: Literal["binary", "classes", "circuit"]
     values: tuple[Label, ...] = (0, 1)
     rest: bool = False
+    others: tuple[Label, ...] = ()  # the classes that make up the rest, where they are known
 
     def array(self) -> NDArray[Any]:
         """The values, to be indexed by class. numpy would turn a number beside text into text."""
         mixed = len({isinstance(value, str) for value in self.values}) > 1
         return np.array(self.values, object if mixed else None)
 
-    def targets_for(self, given: Sequence[Label], codes: NDArray[Any]) -> Bits:
-        """Targets for other rows, whose labels are `given[code]`."""
-        found = positions_among(self.values, given)
-        if None in found and not self.rest:
+    def positions_of(self, given: Sequence[Label]) -> list[int]:
+        """Where each label is among the values. A class of the rest is false."""
+        found = positions_among([*self.values, *self.others], given)
+        if None in found and (self.others or not self.rest):
+            known = [self.values[1], *self.others] if self.others else self.values
             raise InputError(
                 f"the label {brief(given[found.index(None)])} was not in the training data; "
-                f"use {listing(self.values)}"
+                f"use {listing(known)}"
             )
-        positions = np.array([position or 0 for position in found]).take(codes)
+        return [at if at and at < len(self.values) else 0 for at in found]
+
+    def targets_for(self, given: Sequence[Label], codes: NDArray[Any]) -> Bits:
+        """Targets for other rows, whose labels are `given[code]`."""
+        positions = np.array(self.positions_of(given)).take(codes)
         trues = np.arange(len(self.values)) if self.kind == "classes" else 1
         targets: Bits = positions[:, None] == trues
         return targets
@@ -159,7 +167,9 @@ def code_classes(
             )
         rest = len(values) > 2
         false = f"not {values[true]}" if rest else values[1 - true]
-        return (codes == true)[:, None], Labels("binary", (false, values[true]), rest)
+        others = tuple(value for value in classes if value != values[true])
+        known = others if rest and len(others) <= _MOST_OTHERS else ()
+        return (codes == true)[:, None], Labels("binary", (false, values[true]), rest, known)
     if len(classes) == 2:
         return (codes == order[1])[:, None], Labels("binary", classes)
     _refuse_measurements(classes, len(codes), what)

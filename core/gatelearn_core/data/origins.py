@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +15,6 @@ class Origins(NamedTuple):
 
     numbers: NDArray[np.int64]
     are_lines: bool
-
-    @classmethod
-    def of(cls, lines: NDArray[Any] | None, kept: NDArray[np.bool_]) -> Origins | None:
-        """Those of the `kept` rows, or None where a row's position says it all."""
-        if lines is None:
-            return None if kept.all() else cls(read_only(np.flatnonzero(kept)), False)
-        numbers = np.asarray(lines, np.int64)
-        return cls(read_only(numbers if kept.all() else numbers[kept]), True)
 
     def jumps(self) -> NDArray[np.int64]:
         """The position and number of each row that does not follow on from the row before it."""

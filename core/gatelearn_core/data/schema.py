@@ -7,17 +7,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Literal
+from itertools import pairwise, starmap
+from typing import Any, Literal
 
 import orjson
 from pydantic import ConfigDict
 
 from gatelearn_core.data.labels import Labels
 from gatelearn_core.errors import InputError
+from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.validation import parsed_json
 from gatelearn_core.wording import brief
 
 Missing = Literal["drop", "mean"]
+DecimalMark = Literal[".", ","]
 
 # Neither JSON nor every database can hold these.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -39,6 +42,22 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Bus:
+    """A column of bits that were run together, and became `width` columns from `position` on."""
+
+    name: str
+    position: int
+    width: int
+
+
+def spans_of(buses: Sequence[Bus], width: int) -> list[range]:
+    """For each column of a file, the columns that it became."""
+    later_bits = {at for bus in buses for at in range(bus.position + 1, bus.position + bus.width)}
+    starts = [at for at in range(width + 1) if at not in later_bits]
+    return list(starmap(range, pairwise(starts)))
+
+
+@dataclass(frozen=True)
 class Layout:
     """The table that a dataset came from, so that another like it is read the same way."""
 
@@ -47,6 +66,13 @@ class Layout:
     named: bool
     label: Column | None = None
     first_index: int | None = None  # of a sparse file, which leaves out its zeros
+    outputs: tuple[Column, ...] = ()  # a circuit's, in the place of the label
+    row_names: tuple[int, ...] = ()  # the columns that only count or name the rows
+    buses: tuple[Bus, ...] = ()
+    decimal: DecimalMark | None = None  # where the file or the user settled it
+    missing_words: tuple[str, ...] | None = None  # where they are not the usual ones
+    dont_cares: bool = False
+    index_is_stated: bool = False  # `first_index` came from the user, and is no guess
 
 
 @dataclass(frozen=True)
@@ -97,8 +123,8 @@ class Schema:
         labels, layout = self.labels, self.layout
         _check_names("features", self.feature_names, self.feature_count)
         _check_names("outputs", self.output_names, self.output_count)
-        texts = [value for value in labels.values if isinstance(value, str)]
-        _check_names("labels", texts, len(texts))
+        texts = [value for value in (*labels.values, *labels.others) if isinstance(value, str)]
+        _check_names("labels", list(set(texts)), len(set(texts)))
         outputs = {"binary": 1, "classes": len(labels.values), "circuit": self.output_count}
         fits = (
             min(self.feature_count, self.output_count) > 0
@@ -112,16 +138,32 @@ class Schema:
         if layout:
             coded = [name for column in layout.columns for name in column.features]
             _check_names("features", coded, self.feature_count)
-            columns = [*layout.columns, *filter(None, [layout.label])]
+            columns = [*layout.columns, *filter(None, [layout.label]), *layout.outputs]
             _check_names("columns", [column.name for column in columns], len(columns))
             fits &= all(0 <= column.position < layout.width < 2**31 for column in columns)
             fits &= layout.first_index in (None, 0, 1)
+            fits &= len(layout.outputs) in (0, self.output_count)
+            fits &= set(layout.row_names).isdisjoint(column.position for column in columns)
+            fits &= all(0 <= at < layout.width for at in layout.row_names)
+            if layout.buses:  # only then is something made for each of the file's columns
+                check_dataset_bytes(2**8 * (layout.width + sum(bus.width for bus in layout.buses)))
+            fits &= all(
+                0 <= b.position < b.position + b.width <= layout.width for b in layout.buses
+            )
         if not fits:
             raise InputError("the schema's counts, labels and columns disagree; write it again")
         return self
 
     def to_json(self) -> bytes:
-        return orjson.dumps({name: getattr(self, name) for name in _FIELDS})
+        """What the first format lacked is left out while unset, so that old hashes hold."""
+        parts = {name: getattr(self, name) for name in _FIELDS}
+        stated = {"labels": _stated(self.labels), "layout": self.layout and _stated(self.layout)}
+        return orjson.dumps(parts | stated)
+
+    @property
+    def fits_first_format(self) -> bool:
+        parts = filter(None, [self.labels, self.layout])
+        return all(_FIRST_FORMAT.issuperset(_stated(part)) for part in parts)
 
     @classmethod
     def from_json(cls, text: bytes) -> Schema:
@@ -130,6 +172,15 @@ class Schema:
 
 
 _FIELDS = [field.name for field in fields(Schema)]
+_FIRST_FORMAT = {"kind", "values", "rest", "columns", "width", "named", "label", "first_index"}
+
+
+def _stated(part: Any) -> dict[str, Any]:
+    return {
+        field.name: getattr(part, field.name)
+        for field in fields(part)
+        if field.name in _FIRST_FORMAT or getattr(part, field.name) != field.default
+    }
 
 
 def _check_names(what: str, names: Sequence[str] | None, count: int) -> None:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +17,17 @@ from gatelearn_core.plugins.readers import File
 from gatelearn_core.reading.loading import opened
 from gatelearn_core.wording import brief
 
+if TYPE_CHECKING:
+    from gatelearn_core.models.matching import Matcher
+
+
+class _Words(NamedTuple):
+    lenient: bool = False  # whether a word that training never saw may pass
+    missing: Any = None  # the words for a missing cell, in the place of those of training
+
+
+_AS_IN_TRAINING = _Words()
+
 
 class RowReader:
     """Reads new rows as the training data with this schema was read."""
@@ -29,38 +39,43 @@ class RowReader:
         self, source: Any, target: str | int | None, reader_options: dict[str, Any]
     ) -> Dataset:
         """The rows with their labels, coded as the training data was."""
-        reader_options, lenient = _split(reader_options)
-        with opened(source, reader_options, self.schema.table_layout) as content:
+        options, words = _split(reader_options)
+        with opened(source, options, self.schema.table_layout) as content:
             if not isinstance(content, Dataset):
-                from gatelearn_core.models.matching import labelled_for
-
-                return labelled_for(self.schema, content, target, lenient)
+                return self._matcher(words).labelled(content, target)
             if target is not None:
                 raise InputError("a dataset has its labels already; leave out target")
             targets, cares = self._targets_of(content)
-            inputs = self._inputs_of(content, lenient)
+            inputs = self._inputs_of(content, words)
             return Dataset.assembled(self.schema, inputs, targets, cares, origins=content.origins)
+
+    def _matcher(self, words: _Words) -> Matcher:
+        from gatelearn_core.models.matching import Matcher  # polars is slow to import
+
+        return Matcher(self.schema, *words)
 
     @cached_property
     def _takes_numbers(self) -> bool:
         """Whether a row of numbers, one for each feature, is coded already and cannot be raw."""
-        columns = self.schema.table_layout.columns
-        return len(columns) < self.schema.feature_count or all(
-            isinstance(loosely(word), str) for column in columns for word in column.categories
+        layout = self.schema.table_layout
+        words = [word for column in layout.columns for word in column.categories]
+        return len(layout.columns) < self.schema.feature_count or all(
+            isinstance(loosely(word), str) for word in (*words, *(layout.missing_words or ()))
         )
 
     def inputs(self, rows: Any, reader_options: dict[str, Any]) -> Inputs:
-        reader_options, lenient = _split(reader_options) if reader_options else ({}, False)
-        if reader_options or isinstance(rows, str | os.PathLike | File):
-            with opened(rows, reader_options, self.schema.table_layout) as content:
-                return self._inputs_in(content, lenient)
-        return self._inputs_in(rows, lenient)
+        if not (reader_options or isinstance(rows, str | os.PathLike | File)):
+            return self._inputs_in(rows, _AS_IN_TRAINING)
+        options, words = _split(reader_options)
+        with opened(rows, options, self.schema.table_layout) as content:
+            return self._inputs_in(content, words)
 
-    def _inputs_in(self, rows: Any, lenient: bool) -> Inputs:
+    def _inputs_in(self, rows: Any, words: _Words) -> Inputs:
         if isinstance(rows, Dataset):
-            return self._inputs_of(rows, lenient)
+            return self._inputs_of(rows, words)
         width = self.schema.feature_count
-        if self._takes_numbers and _is_array_of(rows, self.schema.features):
+        takes_numbers = self._takes_numbers and not words.missing
+        if takes_numbers and _is_array_of(rows, self.schema.features):
             rows = rows.to_numpy()
         if not has_columns(rows):
             rows = as_array(rows, "inputs")
@@ -71,22 +86,18 @@ class RowReader:
                     (-1, 1) if len(self.schema.table_layout.columns) == 1 else (1, -1)
                 )
             numeric = rows.ndim == 2 and rows.shape[1] == width and rows.dtype.kind in "biuf"
-            if numeric and self._takes_numbers:
+            if numeric and takes_numbers:
                 inputs = rows if rows.dtype in INPUT_TYPES else as_inputs(rows)
                 fill = self.schema.fill
                 return inputs if fill is None else np.where(np.isnan(inputs), fill, inputs)
-        from gatelearn_core.models.matching import inputs_for  # polars is slow to import
+        return self._matcher(words).inputs(rows)
 
-        return inputs_for(self.schema, rows, lenient)
-
-    def _inputs_of(self, dataset: Dataset, lenient: bool) -> Inputs:
+    def _inputs_of(self, dataset: Dataset, words: _Words) -> Inputs:
         ours, theirs = self.schema, dataset.schema
-        if replace(theirs.table_layout, label=None) != replace(ours.table_layout, label=None):
+        if _columns_of(theirs) != _columns_of(ours):
             same_width = theirs.feature_count == ours.feature_count
             if theirs.layout or theirs.feature_names or not same_width:
-                from gatelearn_core.models.matching import recoded_for
-
-                return recoded_for(ours, dataset, lenient)
+                return self._matcher(words).recoded(dataset)
         if dataset.filled is None or ours.fill is None:
             return dataset.inputs
         return np.where(dataset.filled, ours.fill, dataset.inputs)
@@ -97,12 +108,15 @@ class RowReader:
         if "circuit" in (ours.labels.kind, theirs.labels.kind):
             places = {name: place for place, name in enumerate(theirs.outputs)}
             named = ours.output_names and theirs.output_names
-            if named and places.keys() >= set(ours.outputs):
+            if ours.output_names and places.keys() >= set(ours.outputs):
                 order = [places[name] for name in ours.outputs]
                 return dataset.targets[:, order], dataset.cares[:, order]
             if not named and ours.labels == theirs.labels and len(places) == ours.output_count:
                 return dataset.targets, dataset.cares
         elif ours.labels == theirs.labels:
+            return dataset.targets, dataset.cares
+        elif ours.labels.rest and ours.labels.values == theirs.labels.values:
+            ours.labels.positions_of(theirs.labels.others)
             return dataset.targets, dataset.cares
         elif not theirs.labels.rest:
             is_binary = theirs.labels.kind == "binary"
@@ -115,13 +129,18 @@ class RowReader:
         )
 
 
-def _split(options: dict[str, Any]) -> tuple[dict[str, Any], bool]:
-    """The options for the file's reader, and whether words that training never saw may pass."""
-    others = dict(options)
-    unknown = others.pop("unknown", None)
-    if unknown not in (None, "error", "ignore"):
+def _split(options: dict[str, Any]) -> tuple[dict[str, Any], _Words]:
+    """The options for opening the rows, and those for judging their words."""
+    others = {name: value for name, value in options.items() if value is not None}
+    unknown = others.pop("unknown", "error")
+    if unknown not in ("error", "ignore"):
         raise InputError(f'unknown is {brief(unknown)}; give "error" or "ignore"', field="unknown")
-    return others, unknown == "ignore"
+    return others, _Words(unknown == "ignore", others.get("missing_words"))
+
+
+def _columns_of(schema: Schema) -> tuple[Any, ...]:
+    layout = schema.table_layout
+    return layout.columns, layout.named, layout.first_index
 
 
 def _is_array_of(rows: Any, features: tuple[str, ...]) -> bool:

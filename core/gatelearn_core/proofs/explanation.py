@@ -82,8 +82,9 @@ def _refutation(verdict: Verdict, dataset: Dataset) -> list[str]:
     )
     if len(witness) == 2:
         return [
-            f"row {true[0]} is true and row {false[0]} is false, with the same inputs.",
-            "No rule of any kind can tell them apart. (Rows count from 0.)",
+            f"{dataset.row_name(true[0])} is true and {dataset.row_name(false[0])} is false, "
+            "with the same inputs.",
+            f"No rule of any kind can tell them apart.{_counting(dataset)}",
         ]
     total = sum(witness[row] for row in true)
     if len(witness) <= _MOST_ROWS and dataset.inputs.shape[1] <= _MOST_TERMS and total < 10**6:
@@ -102,12 +103,21 @@ def _refutation(verdict: Verdict, dataset: Dataset) -> list[str]:
             ]
     return [
         "one point is an average of true rows and also of false rows:",
-        f"  true rows  {listing(true)}",
-        f"  false rows {listing(false)}",
+        f"  true {_places(dataset, true, '  ')}",
+        f"  false {_places(dataset, false, ' ')}",
         "Any weights that put these true rows at or above a threshold put their average there too,",
         "yet an average of false rows must stay below it. Both cannot hold.",
-        "(Rows count from 0. The verdict's witness has each row's exact share in its average.)",
+        f"The verdict's witness has each row's exact share in its average.{_counting(dataset)}",
     ]
+
+
+def _places(dataset: Dataset, rows: list[int], space: str) -> str:
+    numbers = rows if dataset.origins is None else dataset.origins.numbers[rows].tolist()
+    return f"{'rows' if dataset.lines is None else 'in lines'}{space}{listing(numbers)}"
+
+
+def _counting(dataset: Dataset) -> str:
+    return " (Rows count from 0.)" if dataset.lines is None else ""
 
 
 def _point(dataset: Dataset, row: int) -> str:

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import gzip
 import inspect
+import io
+import re
+import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -12,21 +16,45 @@ from pydantic import TypeAdapter, ValidationError
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.schema import Layout
 from gatelearn_core.errors import GatelearnError, InputError, PluginError, cause_of
+from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.plugins import registry
 from gatelearn_core.plugins.readers import File, Reader
+from gatelearn_core.reading.foreign import refuse_foreign
+from gatelearn_core.reading.outputs import with_outputs
 from gatelearn_core.validation import first_problem
 from gatelearn_core.wording import brief, suggestion
 
 # These say how a table becomes a dataset. Any other option of `load` is the reader's.
 CODING_OPTIONS = (
     "target",
+    "outputs",
     "ignore",
+    "keep_columns",
     "positive",
     "missing",
+    "missing_words",
     "categorical",
     "ignore_case",
-    "keep_columns",
 )
+# A reader that has a parameter for one of these gets it too.
+SHARED_OPTIONS = ("outputs", "missing_words")
+
+_BLOCK_BYTES = 2**24
+
+
+def unpacked(file: File) -> File:
+    """What is in a gzip file, under its name without .gz; any other file as it is."""
+    name = re.sub(r"(?i)\.gz$", "", file.name)
+    if not file.data.startswith(b"\x1f\x8b"):
+        return replace(file, name=name)
+    content = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(file.data)) as stream:
+            while content.write(stream.read(_BLOCK_BYTES)):
+                check_dataset_bytes(content.tell())
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"it is not a whole gzip file ({error}); pack it again") from None
+    return File(name, content.getvalue())
 
 
 def read_file(name: str, file: File, options: Mapping[str, Any], expected: Layout | None) -> Any:
@@ -38,12 +66,20 @@ def read_file(name: str, file: File, options: Mapping[str, Any], expected: Layou
     plugin = registry.find("reader", name)
     chosen: Reader = plugin.load(Reader)
     try:
-        checked = {key: _checked(chosen, name, key, value) for key, value in options.items()}
+        checked = {
+            key: _checked(chosen, name, key, value)
+            for key, value in options.items()
+            if key in chosen.options or key not in SHARED_OPTIONS
+        }
         if "expected" in inspect.signature(chosen.read).parameters:
             checked["expected"] = expected
         content = chosen.read(file, **checked)
         read_with = registry.versions("reader", name)
         if isinstance(content, Dataset):
+            if "outputs" in options:
+                content = with_outputs(
+                    content, None if "outputs" in checked else options["outputs"]
+                )
             return content.named(file.name, read_with)
         return replace(Table.of(content).without_total(), versions=read_with)
     except (GatelearnError, KeyboardInterrupt):
@@ -79,6 +115,8 @@ def choose_reader(file: File) -> tuple[str, list[PluginError]]:
     by_suffix = [name for name, each in readers.items() if each.has_suffix_of(file)]
     fallbacks = [name for name, each in readers.items() if each.fallback]
     claims = [name for name in by_suffix if name not in fallbacks] or by_content
+    if not claims:
+        refuse_foreign(file)
     names = claims or by_suffix or fallbacks
     if len(names) > 1:
         rivals = (f"{name!r} of {registry.find('reader', name).package}" for name in names)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import difflib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.data.inputs import as_array, has_columns
+from gatelearn_core.data.inputs import as_exact_array, has_columns
 from gatelearn_core.data.labels import Label
 from gatelearn_core.data.schema import Layout, Missing
 from gatelearn_core.errors import InputError, PluginError, UnknownPlugin
@@ -19,7 +19,14 @@ from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.plugins import registry
 from gatelearn_core.plugins.datasets import from_reference, is_reference
 from gatelearn_core.plugins.readers import File
-from gatelearn_core.reading.files import CODING_OPTIONS, choose_reader, read_file
+from gatelearn_core.reading.files import (
+    CODING_OPTIONS,
+    SHARED_OPTIONS,
+    choose_reader,
+    read_file,
+    unpacked,
+)
+from gatelearn_core.reading.outputs import with_outputs
 from gatelearn_core.wording import brief, suggestion
 
 ColumnKey = str | int
@@ -29,32 +36,37 @@ def load(
     source: Any,
     *,
     target: ColumnKey | None = None,
+    outputs: ColumnKey | Sequence[ColumnKey] = (),
     ignore: ColumnKey | Sequence[ColumnKey] = (),
+    keep_columns: ColumnKey | Sequence[ColumnKey] = (),
     positive: Label | None = None,
     missing: Missing | None = None,
+    missing_words: str | Sequence[str] | None = None,
     categorical: ColumnKey | Sequence[ColumnKey] = (),
     ignore_case: bool | None = None,
-    keep_columns: ColumnKey | Sequence[ColumnKey] = (),
     **reader_options: Any,
 ) -> Dataset:
     """A dataset from a plugin reference, a file, a data frame or a truth table's outputs.
 
     Columns go by name or by position from 0. `target` is the label column, the last by default;
-    `ignore` leaves columns out; `categorical` one-hot codes columns that hold numbers. `positive`
-    is the class that is true. `missing` is "drop" or "mean". `ignore_case` says whether "a" and
-    "A" are one value. A column that only counts or names the rows is left out, unless it is among
-    `keep_columns`. `format` names the reader, and other options go to the reader.
+    `outputs` picks a circuit's outputs, and only the inputs that they depend on. `ignore` leaves
+    columns out. So is a column that only counts or names the rows, unless it is in `keep_columns`.
+    `categorical` one-hot codes columns that hold numbers. `positive` is the class that is true.
+    `missing` is "drop" or "mean", and `missing_words` are the words for a missing cell.
+    `ignore_case` says whether "a" and "A" are one value. `format` names the reader, and other
+    options go to the reader.
     """
-    values = (target, ignore, positive, missing, categorical, ignore_case, keep_columns)
-    options = _given(dict(zip(CODING_OPTIONS, values, strict=True)) | reader_options)
-    if isinstance(source, Dataset):
-        return _as_it_is(source, options, "a Dataset") if options else source
-    coding = {name: options.pop(name) for name in CODING_OPTIONS if name in options}
-    with opened(source, options) as content:
+    choices = (target, outputs, ignore, keep_columns, positive, missing, missing_words)
+    values = dict(zip(CODING_OPTIONS, (*choices, categorical, ignore_case), strict=True))
+    coding = _given(values)
+    shared = {name: coding[name] for name in SHARED_OPTIONS if name in coding}
+    with opened(source, _given(reader_options) | shared) as content:
         if isinstance(content, Dataset):
-            return _as_it_is(content, coding, "a truth table or circuit")
+            coding.pop("outputs", None)
+            what = "a Dataset" if isinstance(source, Dataset) else "a truth table or circuit"
+            return _as_it_is(content, coding, what)
         if not isinstance(source, str | os.PathLike | File) and not has_columns(content):
-            content = as_array(content, "rows")
+            content = as_exact_array(content, "rows")
             if content.ndim == 1:
                 return _as_it_is(Dataset.from_outputs(content), coding, "a list of outputs")
             if content.ndim == 0:
@@ -68,6 +80,8 @@ def load(
 
         table = Table.of(content)
         dataset = Dataset.assembled(*code_table(table, **coding))
+        if "outputs" in coding:
+            dataset = with_outputs(dataset, None)
         return dataset.named(_name_of(source), table.versions)
 
 
@@ -87,18 +101,21 @@ def opened(
     """
     is_plugin = isinstance(source, str) and is_reference(source)
     if is_plugin or not isinstance(source, str | os.PathLike | File):
-        _refuse(options, "anything but a file")
-        yield from_reference(source) if is_plugin else source
+        _refuse([name for name in options if name not in SHARED_OPTIONS], "anything but a file")
+        content = from_reference(source) if is_plugin else source
+        is_narrowed = isinstance(content, Dataset) and "outputs" in options
+        yield with_outputs(content, options["outputs"]) if is_narrowed else content
         return
     name = _name_of(source)
     file = File(name, source.data if isinstance(source, File) else _bytes_at(source))
     options, faults = dict(options), list[PluginError]()
     try:
+        file = unpacked(file)
         if (reader := options.pop("format", None)) is None:
             reader, faults = choose_reader(file)
         content = read_file(str(reader), file, options, expected)
         del file  # the table is about to be copied once more
-        yield content
+        yield content.named(name) if isinstance(content, Dataset) else content
     except InputError as error:
         if faults:  # the broken reader may be the one that this file needs
             raise PluginError(f"{name}: {error}. Besides, {faults[0]}", field="reader") from error
@@ -156,7 +173,8 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in options.items()
-        if value is not None and not (isinstance(value, list | tuple) and not value)
+        if value is not None
+        and (name == "missing_words" or not isinstance(value, list | tuple | range) or value)
     }
 
 
@@ -165,6 +183,6 @@ def _as_it_is(dataset: Dataset, options: Mapping[str, Any], what: str) -> Datase
     return dataset
 
 
-def _refuse(options: Mapping[str, Any], what: str) -> None:
+def _refuse(options: Iterable[str], what: str) -> None:
     for name in options:
         raise InputError(f"{brief(name)} is not an option for {what}; leave it out", field=name)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatelearn import Dataset, InputError, check_arity, check_dataset_bytes
+from gatelearn_plugins.datasets.products import Token, with_products_apart
 
 Packed = NDArray[np.uint8]  # a truth table's column, eight rows a byte
 
@@ -36,12 +37,14 @@ _OPERATORS = {
     for spelling in operator.spellings.split()
 }
 _CONSTANTS = {"0": 0, "false": 0, "1": 255, "true": 255}
-_TOKEN = re.compile(r"\w+|<[-=]>|[-=]>|&&|\|\||\S")
+_TOKEN = re.compile(r'"\w+"|\w+|<[-=]>|[-=]>|&&|\|\||\S')
 
 
 def expression(formula: str) -> Dataset:
     """The truth table of a formula such as a & (b | ~c), its inputs in alphabetical order."""
-    steps = _postfix(formula)
+    formula = formula.replace("’", "'").replace("′", "'")
+    tokens, notes = with_products_apart(list(map(_token, _TOKEN.finditer(formula))))
+    steps = _postfix(tokens)
     inputs = {step for step in steps if isinstance(step, str) and step.lower() not in _CONSTANTS}
     names = sorted(inputs, key=_natural_order)
     if not names:
@@ -61,7 +64,9 @@ def expression(formula: str) -> Dataset:
             stack.append(columns[step])
         else:
             stack.append(np.full(1, _CONSTANTS[step.lower()], np.uint8))
-    return Dataset.from_outputs(np.unpackbits(stack[0], count=2 ** len(names)), features=names)
+    return Dataset.from_outputs(
+        np.unpackbits(stack[0], count=2 ** len(names)), features=names
+    ).noting(*notes)
 
 
 def _natural_order(name: str) -> tuple[str, str]:
@@ -69,7 +74,13 @@ def _natural_order(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
 
 
-def _postfix(formula: str) -> list[str | _Operator]:
+def _token(match: re.Match[str]) -> Token:
+    text = match[0]
+    is_name = text.isidentifier() and text.lower() not in (*_OPERATORS, *_CONSTANTS)
+    return Token(text, match.start() + 1, is_name)
+
+
+def _postfix(tokens: list[Token]) -> list[str | _Operator]:
     """Operands, and operators after their operands: Dijkstra's shunting yard."""
     steps: list[str | _Operator] = []
     waiting: list[_Operator | None] = []  # None is an open bracket
@@ -80,9 +91,9 @@ def _postfix(formula: str) -> list[str | _Operator]:
             steps.append(last)
             waiting.pop()
 
-    for match in _TOKEN.finditer(formula):
-        token, place = match[0], f"{match[0][:30]!r} at character {match.start() + 1}"
-        operator = _OPERATORS.get(token.lower())
+    for text, start, _ in tokens:
+        token, place = text.strip('"') or text, f"{text[:30]!r} at character {start}"
+        operator = _OPERATORS.get(text.lower())
         if wants_operand and (token == "(" or operator is _NOT):
             waiting.append(operator)
         elif wants_operand and not operator and (token.isidentifier() or token in _CONSTANTS):

@@ -2,15 +2,21 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn import Dataset, File, InputError, check_arity, check_dataset_bytes, reader
+from gatelearn import Dataset, File, InputError, check_dataset_bytes, output_positions, reader
+from gatelearn_plugins.readers.circuits import Outputs, check_inputs
 
 Bits = NDArray[np.bool_]
 
-_SYNONYMS = str.maketrans("243", "-1~", " \t|")
+_SYNONYMS = str.maketrans("243", "-10", " \t|")
+_TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
+_ONE_WORD = (".i", ".o", ".p", ".type")  # after which the line may go on
+_COUNT_OF = {".ilb": ".i", ".ob": ".o"}
 _ADVISORY = (".p", ".phase", ".pair", ".model", ".name")
 _MULTIPLE_VALUED = (".mv", ".kiss", ".symbolic", ".symbolic-output", ".label")
 
@@ -22,6 +28,7 @@ class _Cover:
     directives: dict[str, list[str]] = field(default_factory=dict)
     terms: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
+    unknown: dict[str, None] = field(default_factory=dict)  # directives, which espresso passes over
 
     def count(self, directive: str) -> int:
         words = self.directives.get(directive, [])
@@ -32,11 +39,40 @@ class _Cover:
             )
         return int(words[0])
 
-    def names(self, directive: str, prefix: str, count: int) -> list[str] | None:
-        given = self.directives.get(directive)
-        if given and len(given) > count:
+    def names(self, directive: str, prefix: str, count: int) -> list[str]:
+        given = self.directives.get(directive, [])
+        if len(given) > count:
             raise InputError(f"{directive} has {len(given)} names for {count} columns; drop some")
-        return given + [f"{prefix}{at}" for at in range(len(given), count)] if given else None
+        return given + [f"{prefix}{at}" for at in range(len(given), count)]
+
+    def read_directive(self, number: int, line: str) -> tuple[str, str]:
+        """The directive with which the line begins, and what is left of the line after it."""
+        word, rest = [*line.split(maxsplit=1), ""][:2]
+        directive = word.partition("#")[0].lower().replace(".olb", ".ob")
+        if directive in _MULTIPLE_VALUED:
+            raise InputError(f"{directive} is multiple-valued logic; encode its values as bits")
+        if directive in _ONE_WORD:
+            value, rest = [*rest.partition("#")[0].split(maxsplit=1), "", ""][:2]
+            words = [value]
+        else:
+            words, rest = _names_in(rest), ""
+        if directive in (".e", ".end", *_ADVISORY):
+            return directive, rest
+        if directive not in (*_ONE_WORD, *_COUNT_OF):
+            self.unknown[directive] = None
+        elif self.directives.setdefault(directive, words) != words:
+            raise InputError(f"line {number} changes {directive}; give it once")
+        return directive, rest
+
+    def takes_names(self, directive: str, line: str) -> bool:
+        """Whether the line goes on with a list of names. Real files also name too few."""
+        names, more = self.directives[directive], _names_in(line)
+        is_other = not more or line[0] in ".01234-|"  # a directive, or a term even with a slip
+        if is_other or _COUNT_OF[directive] not in self.directives:
+            return False
+        if fits := len(names) + len(more) <= self.count(_COUNT_OF[directive]):
+            names += more
+        return fits
 
 
 def _is_pla(head: bytes) -> bool:
@@ -44,66 +80,93 @@ def _is_pla(head: bytes) -> bool:
 
 
 @reader(".pla", knows=_is_pla)
-def pla(file: File, *, encoding: str | None = None) -> Dataset:
-    """Espresso PLA of type f, fd, fr or fdr, with several outputs and don't-cares."""
+def pla(file: File, *, outputs: Outputs = None, encoding: str | None = None) -> Dataset:
+    """Espresso PLA of any type, with several outputs and don't-cares."""
     cover = _parse(file.text(encoding))
-    inputs, outputs = cover.count(".i"), cover.count(".o")
+    arity, count = cover.count(".i"), cover.count(".o")
     kind = " ".join(cover.directives.get(".type", ["fd"])).lower()
-    if kind not in ("f", "fd", "fr", "fdr"):
-        raise InputError(f".type is {kind[:20]!r}; write f, fd, fr or fdr")
-    check_dataset_bytes(256 * (inputs + outputs))  # their names
-    letters = np.frombuffer("".join(cover.terms).encode(), "S1").reshape(-1, inputs + outputs)
-    cubes, says = letters[:, :inputs], letters[:, inputs:]
-    on, free = says == b"1", (says == b"-") & ("d" in kind)
-    features, names = cover.names(".ilb", "x", inputs), cover.names(".ob", "y", outputs)
-    if "r" not in kind:
-        check_arity(inputs)
-        check_dataset_bytes(2**inputs * (inputs + 2 * outputs))
-        cares = ~_painted(cubes, free)
-        targets = _painted(cubes, on) & cares
-        return Dataset.from_outputs(targets, cares=cares, features=features, outputs=names)
-    rows, (on, off, free) = _listed(cubes, np.stack([on, says == b"0", free], axis=1))
+    if kind not in _TYPES:
+        raise InputError(f".type is {kind[:20]!r}; write {', '.join(_TYPES)}")
+    check_dataset_bytes(256 * (arity + count))  # their names
+    letters = np.frombuffer("".join(cover.terms).encode(), "S1").reshape(-1, arity + count)
+    features, names = cover.names(".ilb", "x", arity), cover.names(".ob", "y", count)
+    chosen = output_positions(names, outputs)
+    cubes, says, lines = letters[:, :arity], letters[:, arity:][:, chosen], np.array(cover.lines)
+    # Terms by on, off and don't-care by outputs. A type says which of the three it lists.
+    meanings = zip((b"1", b"0", b"-"), "frd", strict=True)
+    marks = np.stack([(says == letter) & (part in kind) for letter, part in meanings], axis=1)
+    if outputs is not None:
+        terms = marks.any(axis=(1, 2))
+        used = np.flatnonzero((cubes[terms] != b"-").any(axis=0)).tolist() or [0]
+        cubes, marks, lines = cubes[terms][:, used], marks[terms], lines[terms]
+        features, names = [features[at] for at in used], [names[at] for at in chosen]
+    naming: dict[str, Any] = {
+        "features": features if outputs is not None or cover.directives.get(".ilb") else None,
+        "outputs": names if outputs is not None or cover.directives.get(".ob") else None,
+    }
+    notes = [f"passed over the unknown {name[:20]!r}" for name in list(cover.unknown)[:3]]
+    if kind in ("fr", "fdr"):
+        return _from_listed_rows(cubes, marks, lines, names, naming).noting(*notes)
+
+    def inputs_of(output: int) -> int:
+        return int((cubes[marks[:, :, output].any(axis=1)] != b"-").any(axis=0).sum())
+
+    check_inputs(len(features), names, inputs_of)
+    check_dataset_bytes(2 ** len(features) * (len(features) + 2 * len(names)))
+    cares = ~_painted(cubes, marks[:, 2])
+    targets = _painted(cubes, marks[:, 0]) if "f" in kind else ~_painted(cubes, marks[:, 1])
+    return Dataset.from_outputs(targets & cares, cares=cares, **naming).noting(*notes)
+
+
+def _from_listed_rows(
+    cubes: NDArray[np.bytes_], marks: Bits, lines: NDArray[Any], names: list[str], naming: Any
+) -> Dataset:
+    if not len(cubes):
+        raise InputError("no term assigns an output, so there is nothing to learn; add some")
+    dashes = cubes == b"-"
+
+    def free_inputs_of(output: int) -> int:
+        own = dashes[marks[:, :, output].any(axis=1)]
+        return int((own & ~own.all(axis=0)).sum(axis=1).max(initial=0))
+
+    check_inputs(int(dashes.sum(axis=1).max()), names, free_inputs_of)
+    rows, terms, (on, off, free) = _listed(cubes, marks)
     if (clash := on & off).any():
         row, output = np.argwhere(clash)[0]
         raise InputError(
-            f"output {output} (from 0) is both 1 and 0 for the inputs "
-            f"{''.join(map(str, rows[row]))[:100]}; remove one of the terms"
+            f"output {names[output][:60]!r} is both 1 and 0 for the inputs "
+            f"{''.join(map(str, rows[row]))[:100]}, as in line {lines[terms[row]]}; "
+            "remove one of the terms"
         )
     cares = (on | off) & ~free
-    return Dataset(rows, (on & cares).view(np.uint8), cares=cares, features=features, outputs=names)
+    dataset = Dataset(rows, (on & cares).view(np.uint8), cares=cares, **naming)
+    return dataset.noting(lines=lines[terms])
 
 
 def _parse(text: str) -> _Cover:
     cover = _Cover()
-    term, shape, length = "", re.compile(""), 0
-    for number, whole_line in enumerate(text.splitlines(), 1):
-        line = whole_line.partition("#")[0].strip()
+    term, shape, length, naming = "", re.compile(""), 0, None
+    for number, whole_line in enumerate(re.split(r"\r\n?|\n", text.removesuffix("\x1a")), 1):
+        line = whole_line.strip()
+        if naming and cover.takes_names(naming, line):
+            continue
+        while line.startswith(".") and not term:
+            directive, line = cover.read_directive(number, line)
+            if directive in (".e", ".end"):
+                return cover
+            naming = directive if directive in _COUNT_OF else None
         if line.startswith("."):
-            directive, *words = line.split()
-            directive = directive.lower().replace(".olb", ".ob")
-            if directive in (".e", ".end") or term:
-                break
-            if directive in _MULTIPLE_VALUED:
-                raise InputError(f"{directive} is multiple-valued logic; encode its values as bits")
-            if directive not in (".i", ".o", ".ilb", ".ob", ".type", *_ADVISORY):
-                raise InputError(f"line {number} has the unknown {directive[:20]!r}; remove it")
-            if (
-                cover.directives.setdefault(directive, words) != words
-                and directive not in _ADVISORY
-            ):
-                raise InputError(f"line {number} changes {directive}; give it once")
-        elif not cover.directives and line[:1].isalpha():
+            break
+        if not cover.directives and line[:1].isalpha():
             continue  # a title, which espresso passes over too
-        elif line := line.translate(_SYNONYMS):
+        if line := line.partition("#")[0].translate(_SYNONYMS):
             if not length:
                 inputs, outputs = cover.count(".i"), cover.count(".o")
-                shape, length = (
-                    re.compile(f"[01-]{{{inputs}}}[01~-]{{{outputs}}}"),
-                    inputs + outputs,
-                )
+                shape = re.compile(f"[01-]{{{inputs}}}[01~-]{{{outputs}}}")
+                length = inputs + outputs
             if not term:
                 cover.lines.append(number)
-            term += line  # espresso lets a long term go on in the next line
+            term, naming = term + line, None  # espresso lets a long term go on in the next line
             if len(term) >= length:
                 if not shape.fullmatch(term):
                     break
@@ -115,6 +178,11 @@ def _parse(text: str) -> _Cover:
             f"of 0, 1 or -, then {cover.count('.o')} output(s) of 0, 1, - or ~"
         )
     return cover
+
+
+def _names_in(text: str) -> list[str]:
+    """A # begins a comment only at the start of a word: CS# is a name."""
+    return list(takewhile(lambda word: not word.startswith("#"), text.split()))
 
 
 def _painted(cubes: NDArray[np.bytes_], marks: Bits) -> Bits:
@@ -135,12 +203,9 @@ def _painted(cubes: NDArray[np.bytes_], marks: Bits) -> Bits:
     return table.T
 
 
-def _listed(cubes: NDArray[np.bytes_], marks: Bits) -> tuple[NDArray[np.uint8], Bits]:
-    """The distinct rows that the terms list, in textbook order, and each kind of their marks."""
-    if not len(cubes):
-        raise InputError("there are no terms, so every row is a don't-care; add some")
+def _listed(cubes: NDArray[np.bytes_], marks: Bits) -> tuple[NDArray[np.uint8], NDArray[Any], Bits]:
+    """The distinct rows that the terms list, in order, with each one's first term and its marks."""
     dashes = (cubes == b"-").sum(axis=1)
-    check_arity(int(dashes.max()))
     counts = 1 << dashes
     check_dataset_bytes(int(counts.sum()) * (cubes.shape[1] + marks[0].size + 32))
     rows = np.repeat(cubes == b"1", counts, axis=0)
@@ -148,7 +213,8 @@ def _listed(cubes: NDArray[np.bytes_], marks: Bits) -> tuple[NDArray[np.uint8], 
         rows[end - counts[term] : end, cubes[term] == b"-"] = Dataset.rows_of(int(dashes[term]))
     packed = np.packbits(rows, axis=1)
     keys = packed.view(f"V{packed.shape[1]}").ravel()
-    order = np.argsort(keys)
+    order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.append(True, keys[order[1:]] != keys[order[:-1]]))
     merged = np.logical_or.reduceat(np.repeat(marks, counts, axis=0)[order], starts)
-    return rows[order[starts]].view(np.uint8), merged.swapaxes(0, 1)
+    terms = np.searchsorted(np.cumsum(counts), order[starts], side="right")
+    return rows[order[starts]].view(np.uint8), terms, merged.swapaxes(0, 1)

@@ -42,6 +42,9 @@ class FileOptions(BaseModel):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark: . or ,")
     encoding: str | None = Field(None, description="Such as cp1252, if not UTF-8.")
     sheet: str | None = Field(None, description="A workbook's sheet, by name or position.")
+    index_base: int | None = Field(None, description="The first index of a libsvm file: 0 or 1.")
+    outputs: list[str] = Field([], description="A circuit's output to pick, by name or position.")
+    missing_words: list[str] = Field([], description="A word for a missing cell; '' for none.")
     reader_option: list[str] = Field([], description="NAME=VALUE, for a reader plugin.")
 
 

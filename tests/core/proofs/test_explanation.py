@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from gatelearn import Dataset, Verdict, analyze
+from gatelearn import Dataset, File, Verdict, analyze, load
 from gatelearn.proofs import explain
 from gatelearn_core.proofs.explanation import rule
 
@@ -36,6 +36,15 @@ def test_constant_contradictory_and_undecided_outputs_say_so():
     assert "no row is true" in explained("table:0b00")
     assert "row 2 is true and row 0 is false" in explained(Dataset([[5], [6], [5]], [0, 1, 1]))
     assert "time limit" in explain(Verdict("y", None), "and")
+
+
+def test_a_witness_leads_to_the_lines_of_the_file():
+    def from_file(text):
+        return explained(load(File("a.csv", text.encode()), missing="drop"))
+
+    assert "line 5 is true and line 3 is false" in from_file("a,y\n?,1\n5,0\n6,1\n5,1\n")
+    wide = "".join(f"{f'{cell},' * 30}{label}\n" for cell, label in ["?0", "10", "21", "30"])
+    assert "true in lines  3\n  false in lines 2, 4" in from_file(wide)
 
 
 @pytest.mark.parametrize("height", [50, 300])

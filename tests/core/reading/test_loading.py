@@ -1,3 +1,5 @@
+import gzip
+import lzma
 from importlib.metadata import EntryPoint
 
 import polars as pl
@@ -5,6 +7,7 @@ import pytest
 
 import gatelearn
 from gatelearn import InputError, PluginError, load
+from gatelearn_core import limits
 from gatelearn_core.plugins import registry
 from gatelearn_core.reading.loading import load_upload
 
@@ -120,3 +123,41 @@ def test_readers_that_claim_one_name_or_file_are_named(install):
     with pytest.raises(PluginError, match="both have the reader 'jsonl'"):
         load_upload("x.jsonl", LINES)
     assert load_upload("gate.csv", TABLE).features == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("gate.csv.gz", TABLE), ("gate.truth.GZ", b"1000"), ("gate", TABLE)]
+)
+def test_a_gzip_file_reads_as_what_is_in_it(name, data):
+    dataset = load_upload(name, gzip.compress(data))
+    assert (dataset.name, dataset.targets.ravel().tolist()) == (name, [0, 0, 0, 1])
+    with pytest.raises(InputError, match="not a whole gzip file"):
+        load_upload(name, gzip.compress(data)[:-5])
+
+
+def test_the_limit_applies_to_what_a_gzip_file_unpacks_to(monkeypatch):
+    monkeypatch.setattr(limits, "limits", lambda: limits.Limits(max_dataset_bytes=100_000))
+    with pytest.raises(gatelearn.LimitError):
+        load_upload("gate.csv.gz", gzip.compress(TABLE + b"\n" * 200_000))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("c", b"aig 3 2 0 1 1\n6\n\x02\x02", "AIGER.*write_blif"),
+        ("c.txt", b"aag 3 2 0 1 1\n2\n4\n6\n6 2 4\n", "AIGER.*write_blif"),
+        ("c", b"// and\nmodule c(a, y);\n  assign y = a;\nendmodule\n", "Verilog.*yosys"),
+        ("c.v.gz", gzip.compress(b"`include 'x'"), "Verilog.*yosys"),
+        ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"\.xls.*as xlsx"),
+        ("t.csv", b"PK\x03\x04\x14\0", "zip archive.*unpack"),
+        ("t.csv.xz", lzma.compress(TABLE), "xz.*unpack"),
+    ],
+    ids=range(7),
+)
+def test_a_format_that_is_not_read_is_named_with_how_to_convert_it(name, data, message):
+    with pytest.raises(InputError, match=message):
+        load_upload(name, data)
+
+
+def test_text_that_is_called_xls_is_read():
+    assert load_upload("gate.xls", TABLE).features == ["a", "b"]

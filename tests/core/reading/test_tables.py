@@ -1,5 +1,7 @@
+import ast
 import datetime
 import decimal
+import re
 
 import numpy as np
 import pandas as pd
@@ -112,3 +114,32 @@ def test_a_table_of_one_class_lists_its_label():
 def test_long_integers_stay_apart_as_labels():
     labels = (2**53, 2**53 + 1)
     assert load({"a": [0, 1], "y": labels}).labels.values == labels
+
+
+def test_one_refusal_lists_every_column_in_a_form_to_paste():
+    table = {
+        "old": [1, 1, 2, 2],
+        "day of the month on which, as far as anybody knows, it was sold": ["1/2/20", "2/2/20"] * 2,
+        "a": [1, 2, 3, 5],
+        "owner's share": ["5%", "6%", "7%", "8%"],
+        "y": [0, 1, 0, 1],
+    }
+    with pytest.raises(InputError, match="1 more column") as caught:
+        load(table, ignore="old")
+    ignore, categorical = map(ast.literal_eval, re.findall(r"=(\[.*?\])", str(caught.value)))
+    assert load(table, ignore=ignore).features == ["a"]
+    assert len(load(table, ignore="old", categorical=categorical).features) == 6
+
+
+def test_missing_words_take_the_place_of_the_usual_ones():
+    table = {"area": ["NA", "EU", "n.a.", ""], "t": [1, 2, 3, -99], "y": [0, 1, 1, 0]}
+    assert len(load(table, missing_words=[], missing="drop").inputs) == 3
+    dataset = load(table, missing_words=["N.A.", "-99"], missing="drop")
+    assert (dataset.features, dataset.inputs.tolist()) == (["area=NA", "t"], [[1, 1], [0, 2]])
+
+
+def test_a_class_that_is_lost_by_dropping_rows_is_named():
+    table = {"a": [1, 2, 4, 3], "dose": [None, 2, None, 1], "y": [0, 1, 0, 1]}
+    with pytest.raises(InputError, match="column 'dose' removed class 0.*ignore='dose'"):
+        load(table, missing="drop")
+    assert "removed class 0" in load(table | {"y": [0, 1, 0, 2]}, missing="drop").describe()

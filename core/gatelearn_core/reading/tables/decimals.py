@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Literal
 
 from gatelearn_core.data.cells import wrong_cell
+from gatelearn_core.data.schema import DecimalMark
 from gatelearn_core.data.table import Table
-
-DecimalMark = Literal[".", ","]
 
 _SPACES = " '’\u00a0\u202f"
 
@@ -19,37 +17,50 @@ def _number(decimal: str) -> str:
     return f"^[-+−]?{whole}(?:[{decimal}][0-9]+)?(?:[eE][-+]?[0-9]+)?$"
 
 
-def with_plain_numbers(table: Table, decimal: DecimalMark | None) -> Table:
-    """The table of text with 1234.5 for 1.234,5 and for 1,234.5, as the whole table suggests."""
+def with_plain_numbers(
+    table: Table, decimal: DecimalMark | None, remembered: DecimalMark | None = None
+) -> Table:
+    """The table of text with 1234.5 for 1.234,5 and for 1,234.5, as the whole table suggests.
+
+    `remembered` is the mark of the file that a model was trained on.
+    """
     marked = [
         at for at, text in enumerate(table.columns) if text.str.contains(f"[,{_SPACES}][0-9]").any()
     ]
-    if not marked and decimal != ",":
-        return table
-    decimal = decimal or _decimal_mark(table, marked)
+    if not marked and (decimal or remembered) != ",":
+        return replace(table, decimal=decimal)
+    table = replace(table, decimal=decimal or _decimal_mark(table, remembered))
+    mark = table.decimal or "."
     columns = list(table.columns)
     changed = False
-    for at in range(len(columns)) if decimal == "," else marked:
+    for at in range(len(columns)) if mark == "," else marked:
         text = columns[at]
-        plain = text.str.replace_all(f"[^-+−0-9eE{decimal}]", "").str.replace(",", ".")
-        columns[at] = plain.zip_with(text.str.contains(_number(decimal)), text)
+        plain = text.str.replace_all(f"[^-+−0-9eE{mark}]", "").str.replace(",", ".")
+        columns[at] = plain.zip_with(text.str.contains(_number(mark)), text)
         changed |= not columns[at].equals(text)
     if not changed:
-        return table
-    note = "read decimal commas" if decimal == "," else "read marks between thousands"
-    return replace(table, columns=columns, respelt=decimal, notes=(*table.notes, note))
+        return table if decimal or remembered else replace(table, decimal=None)
+    note = "read decimal commas" if mark == "," else "read marks between thousands"
+    return replace(table, columns=columns, respelt=mark, notes=(*table.notes, note))
 
 
-def _decimal_mark(table: Table, marked: list[int]) -> DecimalMark:
+def _decimal_mark(table: Table, remembered: DecimalMark | None) -> DecimalMark | None:
     votes = 0
     doubt = None
     for at, text in enumerate(table.columns):
         as_point, as_comma = text.str.contains(_number(".")), text.str.contains(_number(","))
         votes += int((as_comma & ~as_point).sum()) - int((as_point & ~as_comma).sum())
-        if doubt is None and at in marked:
-            either = as_point & as_comma & text.str.contains(",", literal=True)
+        if doubt is None:
+            either = as_point & as_comma & text.str.contains("[.,]" if remembered else ",")
             doubt = (at, either) if either.any() else None
-    if doubt and not votes:
+    own: DecimalMark | None = None if not votes else "," if votes > 0 else "."
+    if doubt and own and remembered not in (None, own):
+        what = (
+            f"ambiguous, as the training file's decimal mark was {remembered!r} and this one's "
+            f'seems to be {own!r}; set decimal="{own}" or decimal="{remembered}"'
+        )
+        raise wrong_cell(table, *doubt, what)
+    if doubt and not (own or remembered):
         what = 'ambiguous; set decimal="," for a decimal comma, or decimal="." for thousands'
         raise wrong_cell(table, *doubt, what)
-    return "," if votes > 0 else "."
+    return own or remembered

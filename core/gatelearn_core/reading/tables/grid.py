@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from gatelearn_core.data.schema import Layout
+from gatelearn_core.data.schema import DecimalMark, Layout
 from gatelearn_core.data.table import Table
 from gatelearn_core.errors import InputError
-from gatelearn_core.reading.tables.decimals import DecimalMark, with_plain_numbers
+from gatelearn_core.reading.tables.decimals import with_plain_numbers
 from gatelearn_core.reading.tables.header import Row, Top, extent, find_top
 from gatelearn_core.wording import counted
 
@@ -55,7 +55,7 @@ def table_from_cells(
         columns.pop()
     notes = (f"skipped {counted(top.titles, 'row')} above the table",) * bool(top.titles)
     table = Table(columns, names and names[: len(columns)], lines=np.array(lines), notes=notes)
-    return with_plain_numbers(table, decimal)
+    return with_plain_numbers(table, decimal, expected.decimal if expected else None)
 
 
 def _filled_rows(rows: Iterable[tuple[int, Row]], skip_rows: int) -> Iterator[tuple[int, Row]]:

@@ -17,6 +17,8 @@ from gatelearn_core.wording import brief
 Row = Sequence[str]
 
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*(?:e[-+]?\d+)?|true|false|[-+]?inf", re.IGNORECASE)
+_BITS = re.compile(r"[01xX-]+|[dD*]")
+_NO_NAME = re.compile(r"[01-][01xX-]*")
 _MOST_TITLES = 100
 
 
@@ -150,6 +152,8 @@ def _names(first: Row, rest: Sequence[Row], expected: Layout | None) -> bool | N
         cells = set(map(loosely, first))
         if all(loosely(column.name) in cells for column in columns):
             return True
+    if all(map(_BITS.fullmatch, filter(None, first))) and any(map(_NO_NAME.fullmatch, first)):
+        return False  # a row of a truth table, in which an X is no name
     known = frozenset(loosely(word) for column in columns for word in column.categories)
     seen = _Evidence(first, rest, known)
     if rest and (counted := _counted_numbers(first)):

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import ast
+import json
+import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -24,6 +27,8 @@ from gatelearn_core.wording import brief
 SCHEMA_ADDRESS = "#/components/schemas/{model}"
 
 _BLOCK_BYTES = 2**20
+_LIST_OPTIONS = ("ignore", "categorical", "keep_columns", "outputs", "missing_words")
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 @dataclass
@@ -95,8 +100,16 @@ def _from_form(form: FormData) -> Body:
         if files:
             body.upload = files[0]
         elif given:
-            body.values[name] = given if given[1:] else given[0]
+            body.values[name] = given if given[1:] else _as_list(name, given[0])
     return body
+
+
+def _as_list(name: str, value: Any) -> Any:
+    """A list of columns or words may be written out, as a refusal shows it: ['a', 3] or []."""
+    if name in _LIST_OPTIONS and re.fullmatch(r"\[(?:[-\d'\"].{0,100000})?\]", value):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return ast.literal_eval(value)
+    return value
 
 
 def _from_encoded(spool: IO[bytes]) -> Body:
@@ -113,7 +126,10 @@ def _from_encoded(spool: IO[bytes]) -> Body:
 def _json_object(text: bytes) -> dict[str, Any]:
     try:
         values = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
+        # orjson rounds an integer beyond 64 bits, and a proof must be about the user's numbers.
+        if b"0" * 19 in text.translate(_DIGITS_AS_ZEROS):
+            values = json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"the body is not JSON ({error}); correct it", field="body") from None
     if not isinstance(values, dict):
         raise InputError(f"the body is {brief(values)}; send a JSON object", field="body")

@@ -1,0 +1,1 @@
+"""Reads a table of bits as the truth table that somebody typed or a logic tool exported."""
