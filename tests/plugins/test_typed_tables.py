@@ -45,6 +45,9 @@ def outputs_of(dataset):
         typed("a b    d w", "{} {}    {} {}"),
         typed("a b\td w", "{} {}\t{} {}"),
         typed("a,b,,d,w", "{},{},,{},{}"),
+        typed("a in,b in,,d,w", "{},{},,{},{}", ["0.0", "1.0E+00"]),
+        typed("a b , d w", "{} {} , {} {}"),
+        typed('"a b";"d w"', '"{} {}";"{} {}"'),
         typed("a;b;|;d;w", "{};{};|;{};{}"),
         typed("| a | b || d | w |\n|:-:|:-:||:-:|:-:|", "| {} | {} || {} | {} |"),
         typed("┌───┬───╥───┬───┐\n│ a │ b ║ d │ w │", "│ {} │ {} ║ {} │ {} │"),
@@ -173,6 +176,7 @@ def test_a_few_rows_of_bits_in_memory_are_no_constant_truth_table():
         (typed("a b | d w", "{} {} | {} {}").replace("0 1 | 1", "0 | 1 1"), "row 3 does not have"),
         (typed("a b | d w", "{} {} | {} {}").replace("| 1 1", "| 1 2"), "row 3, column 'w' is '2'"),
         (typed("a b c | d w", "{} {} | {} {}"), "row 1 does not have a name for each"),
+        (typed("a b | d w", "{} {} |"), "row 1 has 4 values|not a number"),
         ("abc,y\n000,0\n001,1\n021,0\n011,1\n100,0\n", "row 4, column 'abc' is '021'"),
         ("abc,y\n000,0\n001,1\n10,0\n011,1\n100,0\n", "row 4, column 'abc' is '10'"),
     ],
@@ -180,6 +184,10 @@ def test_a_few_rows_of_bits_in_memory_are_no_constant_truth_table():
 def test_a_slip_is_named(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_no_row_of_other_numbers_is_taken_for_a_title():
+    assert read("5 3 | 1\n0 0 | 0\n0 1 | 0\n1 0 | 1\n").inputs[0].tolist() == [5, 3]
 
 
 def test_a_short_table_that_means_too_much_is_refused():

@@ -18,7 +18,8 @@ _VALUE = re.compile(r"\+?[01x-]+|[d*?φø–]|dc|[tflh]|true|false|high|low", re
 _STRONG_BAR = re.compile(r"->|=>|[→⇒║‖]|\s[:=]\s")
 _THIN_BAR = re.compile("[│┃¦]")
 _RULE = re.compile(r"[-=~_+|:\s─-╿]*|```\w*")
-_CELL = re.compile(r"[^\s,;]+")
+_CELL = re.compile(r'[^\s,;"]+')
+_NUMBER = re.compile(r"[-+]?[\d.]+")
 _SAMPLE_LINES = 150
 
 
@@ -34,6 +35,11 @@ class _Line(NamedTuple):
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(len(_CELL.findall(group)) for group in self.groups)
+
+    @property
+    def is_spaced(self) -> bool:
+        """Whether nothing but spaces or single tabs stands between its cells."""
+        return not self.groups[1:] and not re.search(r"[,;]|\t\t", self.text)
 
     @property
     def is_comment(self) -> bool:
@@ -56,7 +62,8 @@ def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Ta
     heading = None if header is False else _heading(above, model)
     names = heading and _names(heading, model)
     bars, gaps = _bars(shape), _gaps(heading if names else None, body)
-    names_bits = heading and names and len(names) < len(heading.cells) and not shape[1:]
+    bits = sum(map(len, model.cells))
+    names_bits = heading and len(heading.cells) == bits > sum(shape) and model.is_spaced
     has_other_bars = _STRONG_BAR.search(model.text) or _THIN_BAR.search(model.text)
     is_grouped = len(shape) > 1 and max(shape) > 1
     if not (is_grouped or has_other_bars or gaps or names_bits):
@@ -77,9 +84,11 @@ def _filled_lines(lines: Iterable[str], skip_rows: int) -> Iterator[_Line]:
         if number > skip_rows and not _RULE.fullmatch(text := line.strip()):
             content = re.split(r"\s#\s", text.removeprefix("#"), maxsplit=1)[0]
             content = _THIN_BAR.sub("|", _STRONG_BAR.sub("||", content)).strip()
+            if "|" not in content and re.search(r"[^\s,;] +[^\s,;]", content):
+                content = re.sub("[,;]", "|", content)  # they part groups of cells: 0 1,1 0
             if text.startswith("#") and content.startswith("|"):  # it heads the rows' numbers
                 content = f"#{content}"
-            yield _Line(number, text, content.strip("|").split("|"))
+            yield _Line(number, text, content.strip('|"').split("|"))
 
 
 def _first_row(sample: list[_Line]) -> int | None:
@@ -90,6 +99,12 @@ def _first_row(sample: list[_Line]) -> int | None:
     rows = numeric if 2 * len(numeric) >= len(rows) else rows
     if not rows or 2 * len(rows) <= sum(not line.is_comment for line in sample[rows[0] :]):
         return None
+    # A first row with a slip, or with other numbers, is neither a title nor the header.
+    count = len(sample[rows[0]].cells)
+    for at, line in enumerate(sample[: rows[0]]):
+        numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in line.cells)
+        if not line.is_comment and len(line.cells) == count < 2 * numbers:
+            return at
     return rows[0]
 
 
@@ -109,6 +124,8 @@ def _heading(above: list[_Line], model: _Line) -> _Line | None:
 def _names(heading: _Line, model: _Line) -> list[str] | None:
     titles, groups = ([each for each in line.groups if each.strip()] for line in (heading, model))
     if len(titles) != len(groups):
+        if titles[1:] and "|" in model.text:
+            return None
         titles, groups = [" ".join(titles)], [" ".join(groups)]
     names = []
     for title, group in zip(titles, groups, strict=True):
@@ -147,7 +164,7 @@ def _bars(shape: tuple[int, ...]) -> list[int]:
 
 def _gaps(heading: _Line | None, body: list[_Line]) -> list[int]:
     """The column before which every line has its widest space, if several columns follow."""
-    if any(line.groups[1:] or "," in line.text for line in body):
+    if not all(line.is_spaced for line in body):
         return []
     widest = set()
     for line in filter(None, [heading, *body]):

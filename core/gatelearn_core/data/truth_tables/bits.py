@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 import polars as pl
@@ -16,12 +17,14 @@ _PAIRS = [("0", "1"), ("-1", "1"), ("f", "t"), ("false", "true"), ("l", "h"), ("
 # These may be outputs, but a table of them is more often a survey than a circuit.
 _ANSWERS = [("no", "yes"), ("n", "y"), ("off", "on")]
 _BIT_OF = {word: bit for pair in _PAIRS + _ANSWERS for bit, word in enumerate(pair)}
+_SPELT_OUT = re.compile(r"\+?(-?\d+)(?:\.0*)?(?:e[-+]?0+)?")
 _MOST_SPELLINGS = 20
 
 
 def plain(cell: object) -> str:
-    """A cell in lower case, with 1 for 1.0 and +1."""
-    return str(cell).strip().casefold().removeprefix("+").removesuffix(".0")
+    """A cell in lower case, with 1 for +1, 1.0 and 1e+00."""
+    word = str(cell).strip().casefold()
+    return match[1] if (match := _SPELT_OUT.fullmatch(word)) else word.removeprefix("+")
 
 
 def is_logic(series: pl.Series) -> bool:
