@@ -64,7 +64,9 @@ def as_exact_array(values: Any, what: str) -> NDArray[Any]:
     """The same, but of objects where numpy would round long integers to sit beside floats."""
     array = as_array(values, what)
     may_mix = isinstance(values, list | tuple) or hasattr(values, "isna")
-    if may_mix and array.dtype == np.float64 and (abs(array) >= EXACT_UP_TO).any():
+    if not may_mix or array.dtype.char != "d" or _sum_of_squares(array) < 2.0**106:
+        return array
+    if (abs(array) >= EXACT_UP_TO).any():
         cells = np.asarray(values.astype(object) if hasattr(values, "isna") else values, object)
         if any(map(is_rounded, cells.flat)):
             return cells

@@ -20,6 +20,7 @@ _THIN_BAR = re.compile("[│┃¦]")
 _RULE = re.compile(r"[-=~_+|:\s─-╿]*|```\w*")
 _CELL = re.compile(r'[^\s,;"]+')
 _NUMBER = re.compile(r"[-+]?[\d.]+")
+_PLAIN_CSV = re.compile(r"[-+.,;?0-9A-Za-z]*\s*")
 _SAMPLE_LINES = 150
 
 
@@ -48,7 +49,11 @@ class _Line(NamedTuple):
 
 def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Table | None:
     """The table, or None if these lines are no truth table or need no more than a separator."""
-    rest = _filled_lines(lines, skip_rows)
+    numbered = itertools.islice(enumerate(lines, 1), skip_rows, None)
+    first_lines = list(itertools.islice(numbered, _SAMPLE_LINES))
+    if all(_PLAIN_CSV.fullmatch(line) for _, line in first_lines[1:]):
+        return None
+    rest = _filled_lines(itertools.chain(first_lines, numbered))
     sample = list(itertools.islice(rest, _SAMPLE_LINES))
     start = _first_row(sample)
     if start is None:
@@ -66,12 +71,13 @@ def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Ta
     names_bits = heading and len(heading.cells) == bits > sum(shape) and model.is_spaced
     has_other_bars = _STRONG_BAR.search(model.text) or _THIN_BAR.search(model.text)
     is_grouped = len(shape) > 1 and max(shape) > 1
-    if not (is_grouped or has_other_bars or gaps or names_bits):
+    lacks_outputs = heading and heading.groups[1:] and "|" in model.text and not shape[1:]
+    if not (is_grouped or has_other_bars or gaps or names_bits or lacks_outputs):
         return None
     if heading and not names and (header or heading.groups[1:]):
         raise InputError(
-            f"row {heading.number} does not have a name for each of the {sum(shape)} columns "
-            "below it; write each name without spaces, or pass over it with skip_rows"
+            f"row {heading.number} does not have one name for each of the {sum(shape)} columns "
+            "below it; fill them all, write names without spaces, or pass over it with skip_rows"
         )
     table = table_from_cells(_rows(itertools.chain(body, rest), model), header=False)
     titles = sum(not line.is_comment for line in above if not names or line is not heading)
@@ -79,9 +85,9 @@ def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Ta
     return replace(table, header=names or None, bars=bars, gaps=gaps, notes=notes)
 
 
-def _filled_lines(lines: Iterable[str], skip_rows: int) -> Iterator[_Line]:
-    for number, line in enumerate(lines, 1):
-        if number > skip_rows and not _RULE.fullmatch(text := line.strip()):
+def _filled_lines(lines: Iterable[tuple[int, str]]) -> Iterator[_Line]:
+    for number, line in lines:
+        if not _RULE.fullmatch(text := line.strip()):
             content = re.split(r"\s#\s", text.removeprefix("#"), maxsplit=1)[0]
             content = _THIN_BAR.sub("|", _STRONG_BAR.sub("||", content)).strip()
             if "|" not in content and re.search(r"[^\s,;] +[^\s,;]", content):

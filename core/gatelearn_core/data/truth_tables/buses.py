@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from gatelearn_core.data.cells import texts_in, wrong_cell
@@ -40,32 +40,42 @@ def find_buses(table: Table, spared: Collection[int] = ()) -> dict[int, int]:
     return buses if table.bars or any(_shows_bits(table, *bus) for bus in buses.items()) else {}
 
 
+def _texts(table: Table, position: int) -> pl.Series:
+    """As `texts_in`, which is slow where all the cells differ."""
+    series = table.columns[position]
+    is_tidy = series.dtype == pl.String and series.str.contains(f"^{_BITS}$").all()
+    return series if is_tidy else texts_in(table, position)
+
+
 def _width(table: Table, position: int) -> int:
     """How many bits the column has, or 0 if it holds something else."""
-    cells = texts_in(table, position).drop_nulls().unique()
+    cells = _texts(table, position).drop_nulls()
     bits = cells.filter(cells.str.contains(f"^{_BITS}$"))
     # -1 is a number, unless it stands beside the likes of 01 and 1-.
-    if bits.str.starts_with("-").any() and not bits.str.contains("^0.|.-|[xX]").any():
+    is_signed = bits.str.starts_with("-").any() and not bits.str.contains("^0.|.-|[xX]").any()
+    if is_signed or not len(bits):
         return 0
-    lengths = Counter(bits.str.len_bytes())
-    if not lengths:
-        return 0
+    counts = np.bincount(bits.str.len_bytes().to_numpy())
+    widest, usual = len(counts) - 1, int(counts.argmax())
     if len(bits) == len(cells):
         if declared := _declared(table.names[position]):
             return len(declared)
         # A spreadsheet drops the leading zeros: 0, 1, 10, 11.
-        if len(lengths) == 1 or len(bits) == 2 ** min(max(lengths), 62):
-            return max(lengths) if max(lengths) > 1 else 0
+        if counts[-1] == len(bits) or _has_every_value(bits, widest):
+            return widest if widest > 1 else 0
     # A slip in one row must not make numbers of the others.
-    width, count = lengths.most_common(1)[0]
-    return width if width > (1 if table.bars else 2) and count >= 0.75 * len(cells) else 0
+    return usual if usual > (1 if table.bars else 2) and counts[usual] >= 0.75 * len(cells) else 0
+
+
+def _has_every_value(cells: pl.Series, width: int) -> bool:
+    return cells.drop_nulls().n_unique() == 2 ** min(width, 62)
 
 
 def _shows_bits(table: Table, position: int, width: int) -> bool:
-    cells = texts_in(table, position).drop_nulls().unique()
+    cells = _texts(table, position)
     return (
         bool(cells.str.contains("^0.|[01][xX-]|[xX][01]").any())
-        or len(cells) == 2 ** min(width, 62)
+        or _has_every_value(cells, width)
         or bool(_declared(table.names[position]))
     )
 
@@ -82,9 +92,8 @@ def with_bits_apart(table: Table, widths: Mapping[int, int]) -> Table:
         starts.append(len(columns))
         name = "" if table.is_unnamed(position) else table.names[position]
         if width := widths.get(position):
-            bits = _padded(table, position, width)
             buses.append(Bus(name, len(columns), width))
-            columns += [bits.str.slice(at, 1) for at in range(width)]
+            columns += _bit_columns(_padded(table, position, width), width)
             header += bit_names(name, width)
             notes.append(f"read column {table.key(position)} as {width} bits")
         else:
@@ -104,7 +113,7 @@ def with_bits_apart(table: Table, widths: Mapping[int, int]) -> Table:
 
 
 def _padded(table: Table, position: int, width: int) -> pl.Series:
-    text = texts_in(table, position)
+    text = _texts(table, position)
     fits = text.str.contains(f"^{_BITS}$") & (text.str.len_bytes() == width)
     # Where one cell has its leading zero, a shorter one has lost something else.
     if not text.str.contains("^0.").any():
@@ -113,6 +122,13 @@ def _padded(table: Table, position: int, width: int) -> pl.Series:
         what = f"not {counted(width, 'bit')}; correct it"
         raise wrong_cell(table, position, ~fits, what)
     return text.str.pad_start(width, "0")
+
+
+def _bit_columns(bits: pl.Series, width: int) -> list[pl.Series]:
+    if bits.null_count() or bits.str.contains("[^01]").any():
+        return [bits.str.slice(at, 1) for at in range(width)]
+    letters = np.frombuffer("".join(bits.to_list()).encode(), np.uint8).reshape(-1, width)
+    return [pl.Series(column - ord("0")) for column in letters.T]
 
 
 def bit_names(name: str, width: int) -> list[str]:
