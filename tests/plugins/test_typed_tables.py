@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gatelearn import Dataset, File, InputError, LimitError, analyze, fit, load
+from gatelearn_core.data.dataset_bytes import decode, encode
 
 # A half subtractor, whose borrow tells its inputs apart.
 ROWS = [(0, 0, 0, 0), (0, 1, 1, 1), (1, 0, 1, 0), (1, 1, 0, 0)]
@@ -54,13 +55,70 @@ def outputs_of(dataset):
         typed("# | a b | d w", "{n} | {} {} | {} {}"),
         typed("m,a,b,,d,w", "{n},{},{},,{},{}"),
         typed("a b | d w", "{} {} | {} {}", "FT"),
+        typed("a b | d w", "{} {} | {} {}", ["no", "yes"]),
+        typed("a b\t\td w", "{} {}\t\t{} {}"),
+        typed("ab,dw", "{} {},{} {}"),
+        typed("(a, b) -> d w", "({}, {}) -> {} {}"),
+        typed("Inputs,,Outputs,\na,b,d,w", "{},{},{},{}"),
+        typed("  \\a  \\b |  \\d  \\w\n --- --- | --- ---", " 1'{} 1'{} | 1'{} 1'{}"),
         typed("a b | d w", "{} {} | {} {}", ["-1", "+1"]),
     ],
 )
 def test_every_column_after_the_bar_or_gap_is_an_output(text):
     dataset = read(text)
     assert [name[0] for name in dataset.features] == ["a", "b"] and dataset.outputs == ["d", "w"]
-    assert outputs_of(dataset) == ["0110", "0100"]
+    assert outputs_of(dataset) == ["0110", "0100"] and dataset.schema.is_logic
+
+
+def test_measured_inputs_may_stand_before_the_bar():
+    dataset = read("u v | p q\n0.5 1.5 | 0 1\n2 3 | 1 0\n3 4 | 1 1\n")
+    assert (dataset.features, dataset.outputs) == (["u", "v"], ["p", "q"])
+    assert not dataset.schema.is_logic
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", " | "])
+@pytest.mark.parametrize(
+    "words", [("New York", "San Jose"), ("Type 0", "Type 1"), ("0 = no", "1 = yes"), ("a->b", "b")]
+)
+def test_a_column_of_text_among_bits_makes_no_truth_table(separator, words):
+    rows = [["kind", *"abdy"], *([words[row[1]], *map(str, row)] for row in ROWS)]
+    dataset = read("".join(f"{separator.join(row)}\n" for row in rows))
+    assert (dataset.features, dataset.outputs) == ([f"kind={words[1]}", *"abd"], ["y"])
+
+
+@pytest.mark.parametrize(
+    ("text", "feature"),
+    [
+        ("n|a|b|y\n1,5|1|0|1\n2,5|0|0|0\n", "n"),
+        ("n;a;b;y\n1 500;1;0;1\n2 500;0;0;0\n", "n"),
+        ("n,y\n0-1,1\n1-0,0\n", "n=1-0"),
+        ("n,y\nl,1\nd,0\nl,0\n", "n=l"),
+    ],
+)
+def test_nor_does_a_cell_that_looks_like_several_bits_or_a_dont_care(text, feature):
+    dataset = read(text)
+    assert (dataset.features[0], dataset.outputs) == (feature, ["y"])
+    assert len(dataset.inputs) == text.count("\n") - 1 and not dataset.schema.is_logic
+
+
+@pytest.mark.parametrize(
+    ("text", "is_logic"),
+    [
+        ("a b | y\n0 0 | 0\n0 1 | 1\n1 0 | 1\n", True),
+        ("a b | y\n0 0 | 1\n0 1 | 1\n1 0 | 1\n", True),
+        ("10 | 0\n11 | 1\n", True),
+        ("abc,y\n000,0\n011,1\n", True),
+        ("a,b,y\n0,X,0\n1,1,1\n", True),
+        (".i 3\n.o 1\n.type fr\n000 0\n011 1\n", True),
+        (".i 2\n.o 1\n11 1\n", True),
+        (".inputs a b\n.outputs y\n.names a b y\n11 1\n", True),
+        ("a,b,y\n0,0,0\n0,1,1\n1,0,1\n", False),
+        ("a b | y\n0.5 2 | 0\n0 1 | 1\n1 0 | 1\n", False),
+    ],
+)
+def test_logic_is_told_from_observations_also_when_stored(text, is_logic):
+    for dataset in (read(text), read(text, outputs=-1), decode(encode(read(text)))):
+        assert dataset.schema.is_logic is is_logic
 
 
 def test_xor_beside_another_output_is_not_proved_separable():
@@ -73,6 +131,7 @@ def test_xor_beside_another_output_is_not_proved_separable():
 
 def test_without_a_bar_outputs_go_by_their_names_or_by_the_option():
     assert read(typed("a,b,Diff,Borrow", "{},{},{},{}")).outputs == ["Diff", "Borrow"]
+    assert read(typed("A,B,S,C", "{},{},{},{}")).outputs == ["S", "C"]
     plain = typed("a,b,d,w", "{},{},{},{}")
     assert read(plain).features == ["a", "b", "d"] and "took 'd' for input" in repr(read(plain))
     assert outputs_of(read(plain, outputs=["w", "d"])) == ["0100", "0110"]
@@ -131,6 +190,8 @@ def test_rows_with_dont_cares_are_the_rows_that_they_cover(cubes):
     [
         ("A[1..0] B[1:0] | y", "{0:02b} {1:02b} | {2}", ["A1", "A0", "B1", "B0"]),
         ("A[1..0],B[1:0],y", "{0:b},{1:b},{2}", ["A1", "A0", "B1", "B0"]),
+        ("\\A \\B | \\y", "2'{0:02b} 2'{1:02b} | 1'{2}", ["A1", "A0", "B1", "B0"]),
+        ("pq,rs,y", "0b{0:02b},2'b{1:02b},{2}", ["p", "q", "r", "s"]),
         ("pq,rs,y", "{0:b},{1:b},{2}", ["p", "q", "r", "s"]),
         ("a1a0;b1b0;y", "{0:02b};{1:02b};{2}", ["a1", "a0", "b1", "b0"]),
         ("p q r s y", "{0:02b}{1:02b} {2}", ["p", "q", "r", "s"]),

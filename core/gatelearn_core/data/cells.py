@@ -108,12 +108,16 @@ def _check_exact(table: Table, position: int, numbers: pl.Series) -> None:
         return
     text = table.columns[position].cast(pl.String)
     for cell in text.filter(numbers.cast(pl.Float64).abs() >= EXACT_UP_TO):
-        digits = cell.strip(" '+-−")
-        # A float is printed with an exponent, or else with a point and at most 17 digits.
-        whole, point, _ = digits.partition(".")
-        is_integer = "e" not in digits.lower() and (not point or len(whole.strip("0")) > 17)
-        if is_integer and is_rounded(int(Decimal(whole))):
+        digits = cell.strip().strip("'+-−")
+        whole = int(Decimal(digits))
+        if is_rounded(whole) and (digits.isdecimal() or not _prints_a_float(whole)):
             raise wrong_cell(table, position, text == cell, ROUNDED)
+
+
+def _prints_a_float(whole: int) -> bool:
+    """Whether these are a float's first digits, as those of 6.02e23 are."""
+    places = len(str(whole).rstrip("0")) - 1
+    return whole in (Decimal(f"{float(whole):.{places}e}"), Decimal(repr(float(whole))))
 
 
 def texts_in(table: Table, position: int) -> pl.Series:
@@ -177,4 +181,7 @@ def check_complete(table: Table, cells: dict[int, pl.Series], remedy: str) -> No
     if gaps:
         others = sum(each.null_count() for each in cells.values()) - 1
         more = f", as are {others:,} more" if others > 1 else ""
-        raise InputError(f"{table.cell(*min(gaps))} is missing{more}; {remedy}", field="missing")
+        row, at = min(gaps)
+        if cells[at].dtype == pl.String and (word := str(table.columns[at][row] or "").strip()):
+            remedy += f", or missing_words=[] if {brief(word)} is a value"
+        raise InputError(f"{table.cell(row, at)} is missing{more}; {remedy}", field="missing")

@@ -90,10 +90,11 @@ def code_rows(
     features: Sequence[str] | None,
     positive: Label | None,
     missing: Missing | None,
+    missing_words: Any,
     keep_columns: Any,
 ) -> tuple[Coded, Bits]:
     """The dataset of a table whose labels come beside it, and which of its rows were kept."""
-    table = Table.of(inputs)
+    table = cells.with_missing_words(Table.of(inputs), missing_words)
     find_ids = bool(table.header) and features is None
     if features is not None:
         if len(features) != len(table.columns):
@@ -105,8 +106,8 @@ def code_rows(
     check_one_each(labels, table.height, "labels")
     answers = {}
     if missing and labels.size == len(labels):
-        series = series_of(labels.ravel())
-        answers[-1] = cells.texts_in(Table([series]), 0)
+        beside = cells.with_missing_words(Table([series_of(labels.ravel())]), missing_words)
+        answers[-1] = cells.texts_in(beside, 0)
     rows = _Rows.read(Roles.of_inputs(table, keep_columns, find_ids), answers, missing, None)
     return rows.coded(*code_labels(labels[rows.kept], positive), None), rows.kept
 
@@ -227,8 +228,9 @@ class _Rows:
         is_constant = len(values) == 1 and positive is None and bits.is_logic(answers)
         inputs = list(self.values.values())
         # Any two rows may differ in one input, so that alone makes no truth table.
-        may_be_gate = len(inputs) > 1 or self.roles.table.bars
-        if is_constant and (has_cares or (may_be_gate and bits.lists_every_combination(inputs))):
+        if is_constant and (
+            self._is_logic(has_cares) or (len(inputs) > 1 and bits.lists_every_combination(inputs))
+        ):
             pair: Sequence[Label] = bits.spellings(answers)
             if not isinstance(values[0], str):
                 pair = (False, True) if answers.dtype == pl.Boolean else (min(values[0], 0), 1)
@@ -236,6 +238,16 @@ class _Rows:
             return np.full((len(codes), 1), is_true), Labels("binary", tuple(pair))
         what = f"the labels in {self.roles.table.column(label)}"
         return code_classes(values, codes, positive, what)
+
+    def _is_logic(self, has_cares: bool) -> bool:
+        """Whether the table is written as only a truth table is. Bits alone may be observations."""
+        roles = self.roles
+        if not (has_cares or roles.is_divided or roles.table.buses or roles.answers[1:]):
+            return False
+        return all(
+            each.n_unique() <= 2 if each.dtype == pl.String else bits.is_logic(each)
+            for each in self.values.values()
+        )
 
     def coded(self, targets: Bits, labels: Labels, cares: Bits | None) -> Coded:
         table = self.roles.table
@@ -251,7 +263,14 @@ class _Rows:
                 inputs, filled = np.where(gaps, means, inputs), gaps
         outputs = tuple(each.name for each in layout.outputs if layout.named) or None
         schema = Schema(
-            inputs.shape[1], targets.shape[1], labels, None, outputs, layout, self.missing, fill
+            inputs.shape[1],
+            targets.shape[1],
+            labels,
+            output_names=outputs,
+            layout=layout,
+            missing=self.missing,
+            fill=fill,
+            is_logic=labels.kind != "classes" and self._is_logic(cares is not None),
         )
         notes = (*table.notes, *self.roles.notes, *self._notes(layout.columns))
         cares = None if cares is None else cares[self.kept]
@@ -274,6 +293,7 @@ class _Rows:
             row_names=() if table.typed else tuple(sorted(set(roles.row_names))),
             buses=table.buses,
             decimal=table.decimal,
+            point_is_guessed=table.point_is_guessed and not table.decimal,
             missing_words=table.missing_words,
             dont_cares=dont_cares,
             index_is_stated=table.index_is_stated,

@@ -72,12 +72,14 @@ class Dataset:
         outputs: Sequence[str] | None = None,
         positive: Label | None = None,
         missing: Missing | None = None,
+        missing_words: str | Sequence[str] | None = None,
         keep_columns: str | int | Sequence[str | int] = (),
     ) -> None:
         if not (tabular := has_columns(inputs)):
             inputs = as_exact_array(inputs, "inputs")
             check_rows(inputs)
-            tabular = missing is not None or inputs.dtype.kind not in "biuf"
+            has_gaps = missing is not None or missing_words is not None
+            tabular = has_gaps or inputs.dtype.kind not in "biuf"
         column = as_array(labels, "labels")
         if outputs is None and column.ndim == 2 and column.shape[1] > 1:
             outputs = getattr(labels, "columns", None)
@@ -85,7 +87,7 @@ class Dataset:
             from gatelearn_core.data.coding import code_rows  # polars is slow to import
 
             coded, kept = code_rows(
-                inputs, column, _names(features), positive, missing, keep_columns
+                inputs, column, _names(features), positive, missing, missing_words, keep_columns
             )
             vars(self).update(vars(self.assembled(*coded)))
             self.schema = replace(self.schema, output_names=_names(outputs)).checked()
@@ -196,6 +198,12 @@ class Dataset:
             noted.origins = Origins(read_only(numbers), are_lines=True)
         return noted
 
+    def as_logic(self) -> Dataset:
+        """The same rows, marked as what a circuit must do rather than as observations."""
+        marked = copy.copy(self)
+        marked.schema = replace(self.schema, is_logic=True)
+        return marked
+
     def refilled(self, seen_rows: Bits) -> Dataset:
         """The same dataset, its missing cells filled with the means of `seen_rows` alone."""
         if self.filled is None:
@@ -211,10 +219,17 @@ class Dataset:
         """Each row's line in its file, from 1, or None if the rows did not come from lines."""
         return self.origins.numbers if self.origins and self.origins.are_lines else None
 
+    @property
+    def row_word(self) -> str:
+        """What `row_number` counts: each "line" of a file from 1, or each "row" from 0."""
+        return "row" if self.lines is None else "line"
+
+    def row_number(self, index: int) -> int:
+        """Where the user finds this row, although rows before it may have been dropped."""
+        return int(self.origins.numbers[index] if self.origins else index)
+
     def row_name(self, index: int) -> str:
-        """Where the user finds this row: "line 43" of a file, or "row 38" (from 0) of a table."""
-        number = self.origins.numbers[index] if self.origins else index
-        return f"{'row' if self.lines is None else 'line'} {number}"
+        return f"{self.row_word} {self.row_number(index)}"
 
     @property
     def labels(self) -> Labels:

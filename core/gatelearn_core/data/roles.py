@@ -27,6 +27,7 @@ class Roles:
     answers: list[int] = field(default_factory=list)  # the label, or a circuit's outputs
     row_names: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_divided: bool = False  # the table itself says where its outputs begin
 
     @classmethod
     def with_answers(
@@ -70,7 +71,7 @@ class Roles:
         marked = outputs_among(table, used)
         if not set(chosen) <= set(marked):
             marked = []  # the user reads the table in another way
-        roles.answers = chosen or marked or last
+        roles.answers, roles.is_divided = chosen or marked or last, bool(marked)
         roles.inputs = [at for at in used if at not in roles.answers and at not in marked]
         if not (marked or chosen) and (spare := beyond_the_combinations(table, roles.inputs)):
             names = listing([table.names[at] for at in spare])

@@ -70,6 +70,7 @@ class Layout:
     row_names: tuple[int, ...] = ()  # the columns that only count or name the rows
     buses: tuple[Bus, ...] = ()
     decimal: DecimalMark | None = None  # where the file or the user settled it
+    point_is_guessed: bool = False  # nothing settled it, and 1.250 was taken for a fraction
     missing_words: tuple[str, ...] | None = None  # where they are not the usual ones
     dont_cares: bool = False
     index_is_stated: bool = False  # `first_index` came from the user, and is no guess
@@ -89,6 +90,7 @@ class Schema:
     layout: Layout | None = None
     missing: Missing | None = None
     fill: tuple[float, ...] | None = None  # for each feature, what stands for a missing cell
+    is_logic: bool = False  # the rows specify a circuit, and are no sample of observations
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -156,13 +158,12 @@ class Schema:
 
     def to_json(self) -> bytes:
         """What the first format lacked is left out while unset, so that old hashes hold."""
-        parts = {name: getattr(self, name) for name in _FIELDS}
-        stated = {"labels": _stated(self.labels), "layout": self.layout and _stated(self.layout)}
-        return orjson.dumps(parts | stated)
+        parts = {"labels": _stated(self.labels), "layout": self.layout and _stated(self.layout)}
+        return orjson.dumps(_stated(self) | parts)
 
     @property
     def fits_first_format(self) -> bool:
-        parts = filter(None, [self.labels, self.layout])
+        parts = filter(None, [self, self.labels, self.layout])
         return all(_FIRST_FORMAT.issuperset(_stated(part)) for part in parts)
 
     @classmethod
@@ -171,8 +172,12 @@ class Schema:
         return schema.checked()
 
 
-_FIELDS = [field.name for field in fields(Schema)]
-_FIRST_FORMAT = {"kind", "values", "rest", "columns", "width", "named", "label", "first_index"}
+_FIRST_FORMAT = {
+    *("feature_count", "output_count", "labels", "feature_names", "output_names"),
+    *("layout", "missing", "fill"),
+    *("kind", "values", "rest"),
+    *("columns", "width", "named", "label", "first_index"),
+}
 
 
 def _stated(part: Any) -> dict[str, Any]:

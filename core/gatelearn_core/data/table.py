@@ -55,10 +55,11 @@ class Table:
     index_is_stated: bool = False
     respelt: str | None = None  # the decimal mark, if numbers had to be rewritten
     decimal: DecimalMark | None = None  # the same, if the file or the user settled it
+    point_is_guessed: bool = False  # each point may as well stand between thousands, as in 1.250
     missing_words: tuple[str, ...] | None = None  # if not the usual ones; their cells are null
     categorical: Collection[int] = ()  # the columns that the file declares to be categories
     bars: Sequence[int] = ()  # in a typed truth table, the columns that follow a bar
-    gaps: Sequence[int] = ()  # and those that follow a wide space
+    gaps: Sequence[int] = ()  # and those that follow a wide space, or are headed "Outputs"
     buses: tuple[Bus, ...] = ()
     faults: Mapping[int, str] = field(default_factory=dict)  # why a column cannot be used
     notes: tuple[str, ...] = ()

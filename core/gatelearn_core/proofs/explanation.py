@@ -33,6 +33,13 @@ def explain(verdict: Verdict, dataset: Dataset) -> str:
     return f"{name} is linearly separable: " + "\n".join(_realization(verdict, dataset))
 
 
+def witness_lines(verdict: Verdict, dataset: Dataset) -> dict[str, dict[str, int]]:
+    """What joins a verdict's JSON if its witness came from a file: the line of each row."""
+    if not verdict.witness or dataset.lines is None:
+        return {}
+    return {"witness_lines": {str(row): dataset.row_number(row) for row in verdict.witness}}
+
+
 def rule(
     features: Sequence[str], weights: Iterable[Number], bias: Number = 0, *, most: int = _MOST_TERMS
 ) -> str:
@@ -97,6 +104,7 @@ def _refutation(verdict: Verdict, dataset: Dataset) -> list[str]:
             return [
                 f"{total} true rows add up to the same as {total} false rows{repeats}:",
                 f"  {left} = {right}",
+                *_lines_of(dataset, true, false),
                 "So whatever the weights, both sides have the same weighted sum.",
                 f"True rows reach the threshold, so the left is at least {total} thresholds.",
                 f"False rows stay below it, so the right is less than {total}. Both cannot hold.",
@@ -111,8 +119,15 @@ def _refutation(verdict: Verdict, dataset: Dataset) -> list[str]:
     ]
 
 
+def _lines_of(dataset: Dataset, true: list[int], false: list[int]) -> list[str]:
+    if dataset.lines is None:
+        return []
+    left, right = (listing(list(map(dataset.row_number, rows))) for rows in (true, false))
+    return [f"Their lines in the file are {left} on the left and {right} on the right."]
+
+
 def _places(dataset: Dataset, rows: list[int], space: str) -> str:
-    numbers = rows if dataset.origins is None else dataset.origins.numbers[rows].tolist()
+    numbers = list(map(dataset.row_number, rows))
     return f"{'rows' if dataset.lines is None else 'in lines'}{space}{listing(numbers)}"
 
 

@@ -42,6 +42,7 @@ _FORMATS = [
     _Foreign("packed with bzip2", _UNPACK, rb"BZh[1-9]1AY"),
     _Foreign("packed with xz", _UNPACK, rb"\xfd7zXZ"),
     _Foreign("packed with Zstandard", _UNPACK, rb"\x28\xb5\x2f\xfd"),
+    _Foreign("JSON", f"{_EXPORT}, or give its rows to Dataset", suffixes=(".json", ".jsonl")),
     _Foreign("a MATLAB file", _EXPORT, rb"MATLAB \d\.\d MAT-file"),
     _Foreign("an HDF5 file", _EXPORT, rb"\x89HDF"),
     _Foreign("an Arrow (Feather) file", _EXPORT, rb"ARROW1\0"),

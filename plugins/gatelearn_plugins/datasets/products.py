@@ -38,7 +38,8 @@ def with_products_apart(tokens: list[Token]) -> tuple[list[Token], list[str]]:
         is_terse and shared and textbook == runs
     ):
         apart = _apart(tokens, factors)
-        return apart, [f"read it as {' '.join(token.text for token in apart)[:100]}"]
+        spelt = re.sub(r"(?<=[(~!¬]) | (?=[')])", "", " ".join(token.text for token in apart))
+        return apart, [f"read it as {spelt[:100]}"]
     if "+" in signs:
         doubtful = textbook or (runs if is_terse and short == shared == runs else [])
     else:

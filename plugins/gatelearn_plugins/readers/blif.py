@@ -81,7 +81,7 @@ def blif(file: File, *, outputs: Outputs = None, encoding: str | None = None) ->
         columns = [at for at, name in enumerate(names) if name in model.dont_cares]
         cares[:, columns] = ~_truth_table(model.dont_cares, free_steps, inputs, free)
     dataset = Dataset.from_outputs(targets & cares, cares=cares, features=inputs, outputs=names)
-    return dataset.noting(*notes)
+    return dataset.noting(*notes).as_logic()
 
 
 def _statements(text: str) -> Iterator[tuple[int, list[str]]]:

@@ -106,7 +106,7 @@ def pla(file: File, *, outputs: Outputs = None, encoding: str | None = None) -> 
     }
     notes = [f"passed over the unknown {name[:20]!r}" for name in list(cover.unknown)[:3]]
     if kind in ("fr", "fdr"):
-        return _from_listed_rows(cubes, marks, lines, names, naming).noting(*notes)
+        return _from_listed_rows(cubes, marks, lines, names, naming).noting(*notes).as_logic()
 
     def inputs_of(output: int) -> int:
         return int((cubes[marks[:, :, output].any(axis=1)] != b"-").any(axis=0).sum())
@@ -115,7 +115,7 @@ def pla(file: File, *, outputs: Outputs = None, encoding: str | None = None) -> 
     check_dataset_bytes(2 ** len(features) * (len(features) + 2 * len(names)))
     cares = ~_painted(cubes, marks[:, 2])
     targets = _painted(cubes, marks[:, 0]) if "f" in kind else ~_painted(cubes, marks[:, 1])
-    return Dataset.from_outputs(targets & cares, cares=cares, **naming).noting(*notes)
+    return Dataset.from_outputs(targets & cares, cares=cares, **naming).noting(*notes).as_logic()
 
 
 def _from_listed_rows(

@@ -24,4 +24,5 @@ def truth(file: File, *, encoding: str | None = None) -> Dataset:
     check_arity(arity)
     outputs = np.frombuffer("".join(bits[::-1] for bits in tables).encode(), "S1") == b"1"
     # Reversing the axes puts the outputs last and makes the first input the slowest.
-    return Dataset.from_outputs(outputs.reshape(-1, *[2] * arity).T.reshape(2**arity, -1))
+    columns = outputs.reshape(-1, *[2] * arity).T.reshape(2**arity, -1)
+    return Dataset.from_outputs(columns).as_logic()

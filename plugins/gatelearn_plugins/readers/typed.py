@@ -13,7 +13,14 @@ from typing import NamedTuple
 from gatelearn import InputError, Table, table_from_cells
 
 _DIGITS = re.compile(r"\+?[01-]*[01][01-]*")
-_VALUE = re.compile(r"\+?[01x-]+|[d*?φø–]|dc|[tflh]|true|false|high|low", re.IGNORECASE)
+_VALUE = re.compile(
+    r"(?:\+|0b|\d+'b)?[01x-]+|[d*?φø–]|dc|[tflh]|true|false|high|low|yes|no|on|off", re.IGNORECASE
+)
+# A row of Verilog's literals, as Yosys prints it: 2'01 1'0 | 1'1
+_LITERALS = re.compile(r"(?=.*\|)(?:\d+'b?[01x]++|[\s|])++")
+_PAIR = re.compile(r"[01xX-]+ +\| +[01xX-]+")
+_CODED_ANSWER = re.compile(r'(?:^|[,;|\t"]) ?\d(?: [-=:])? [A-Za-z]{2}')  # 1 = yes
+_IN_BRACKETS = re.compile(r"^[(\[]([^()\[\]|]*)[)\]](?=\s*\|\|)")  # (0, 1) -> 1
 # A stronger bar is written as two, so that it stands out in a table with a bar after each column.
 _STRONG_BAR = re.compile(r"->|=>|[→⇒║‖]|\s[:=]\s")
 _THIN_BAR = re.compile("[│┃¦]")
@@ -40,7 +47,33 @@ class _Line(NamedTuple):
     @property
     def is_spaced(self) -> bool:
         """Whether nothing but spaces or single tabs stands between its cells."""
-        return not self.groups[1:] and not re.search(r"[,;]|\t\t", self.text)
+        has_empty_cell = "\t\t" in self.text and " " not in self.text
+        return not (self.groups[1:] or has_empty_cell or re.search("[,;]", self.text))
+
+    @property
+    def has_measured_inputs(self) -> bool:
+        """Whether any numbers stand before its bar, and several bits after it."""
+        inputs, outputs = self.groups[0].split(), " ".join(self.groups[1:]).split()
+        return (
+            min(len(inputs), len(outputs)) > 1
+            and all(map(_NUMBER.fullmatch, inputs))
+            and all(map(_VALUE.fullmatch, outputs))
+            and not re.fullmatch(r"\s*\d{1,3}(?: \d{3})+[\d.]*\s*", self.groups[0])  # 1 500
+        )
+
+    @property
+    def is_logic(self) -> bool:
+        """Whether it is surely no row of an ordinary table, whose cells may be New York or 1,5."""
+        if _CODED_ANSWER.search(self.text):
+            return False
+        first, cells = self.groups[0], self.cells[:100]
+        words = first.split()[:100]
+        # A name or number for the row stands alone, or among more values than a cell would hold.
+        is_named = len(_CELL.findall(first)) == 1 or (len(words) > 2 and "," not in first)
+        begins_with_bits = " |" in self.text and words[1:] and all(map(_VALUE.fullmatch, words))
+        return all(map(_VALUE.fullmatch, cells[is_named:])) or bool(
+            begins_with_bits or self.has_measured_inputs
+        )
 
     @property
     def is_comment(self) -> bool:
@@ -60,7 +93,7 @@ def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Ta
         return None
     start += bool(header and not start)
     above, body = sample[:start], [line for line in sample[start:] if not line.is_comment]
-    if not body:
+    if 2 * sum(line.is_logic for line in body) <= len(body):
         return None
     shape = Counter(line.shape for line in body).most_common(1)[0][0]
     model = next(line for line in body if line.shape == shape)
@@ -70,7 +103,10 @@ def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Ta
     bits = sum(map(len, model.cells))
     names_bits = heading and len(heading.cells) == bits > sum(shape) and model.is_spaced
     has_other_bars = _STRONG_BAR.search(model.text) or _THIN_BAR.search(model.text)
-    is_grouped = len(shape) > 1 and max(shape) > 1
+    is_pair = all(_PAIR.fullmatch(line.text) for line in body) and not any(
+        _DIGITS.fullmatch(cell) for line in above for cell in line.cells
+    )
+    is_grouped = is_pair or (len(shape) > 1 and max(shape) > 1)
     lacks_outputs = heading and heading.groups[1:] and "|" in model.text and not shape[1:]
     if not (is_grouped or has_other_bars or gaps or names_bits or lacks_outputs):
         return None
@@ -79,6 +115,8 @@ def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Ta
             f"row {heading.number} does not have one name for each of the {sum(shape)} columns "
             "below it; fill them all, write names without spaces, or pass over it with skip_rows"
         )
+    if names and _LITERALS.fullmatch(model.text):
+        names = list(map(_verilog_name, names, model.cells))
     table = table_from_cells(_rows(itertools.chain(body, rest), model), header=False)
     titles = sum(not line.is_comment for line in above if not names or line is not heading)
     notes = (f"skipped {titles} row{'s' * (titles > 1)} above the table",) * bool(titles)
@@ -90,6 +128,9 @@ def _filled_lines(lines: Iterable[tuple[int, str]]) -> Iterator[_Line]:
         if not _RULE.fullmatch(text := line.strip()):
             content = re.split(r"\s#\s", text.removeprefix("#"), maxsplit=1)[0]
             content = _THIN_BAR.sub("|", _STRONG_BAR.sub("||", content)).strip()
+            content = _IN_BRACKETS.sub(r"\1", content)
+            if _LITERALS.fullmatch(content):
+                content = re.sub(r"\d+'b?", "", content)
             if "|" not in content and re.search(r"[^\s,;] +[^\s,;]", content):
                 content = re.sub("[,;]", "|", content)  # they part groups of cells: 0 1,1 0
             if text.startswith("#") and content.startswith("|"):  # it heads the rows' numbers
@@ -116,7 +157,14 @@ def _first_row(sample: list[_Line]) -> int | None:
 
 def _holds_values(line: _Line) -> bool:
     cells = line.cells[:100]
-    return len(cells) > 1 and 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells) > len(cells)
+    values = sum(bool(_VALUE.fullmatch(cell)) for cell in cells)
+    return 1 < len(cells) < 2 * values or line.has_measured_inputs
+
+
+def _verilog_name(name: str, bits: str) -> str:
+    """A literal has its highest bit first."""
+    name = name.removeprefix("\\")
+    return f"{name}[{len(bits) - 1}:0]" if bits[1:] and "[" not in name else name
 
 
 def _heading(above: list[_Line], model: _Line) -> _Line | None:
@@ -129,6 +177,8 @@ def _heading(above: list[_Line], model: _Line) -> _Line | None:
 
 def _names(heading: _Line, model: _Line) -> list[str] | None:
     titles, groups = ([each for each in line.groups if each.strip()] for line in (heading, model))
+    if len(titles) == 1 and "|" not in model.text and groups[1:]:  # ab,y over 0 1,1
+        titles = re.split("[,;]", titles[0])
     if len(titles) != len(groups):
         if titles[1:] and "|" in model.text:
             return None

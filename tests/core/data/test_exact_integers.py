@@ -34,6 +34,7 @@ SOURCES = {
     "decimal": lambda n: load(pl.DataFrame({"t": map(decimal.Decimal, [1, n]), "y": [0, 1]})),
     "parquet": lambda n: load(parquet(pl.DataFrame({"t": [1, n], "y": [0, 1]}))),
     "csv": lambda n: text(f"0.5,0\n{n},1\n"),
+    "with a point": lambda n: text(f"0.5,0\n{n}.0,1\n"),
     "large csv": lambda n: text("0.50000000000000000000000,0\n" * 10_000 + f"{n},1\n"),
     "libsvm": lambda n: text(f"0 1:1\n1 1:{n}\n"),
     "arff": lambda n: text(
@@ -59,5 +60,6 @@ def test_so_is_one_beyond_64_bits(source, number):
 
 
 def test_a_large_float_is_no_such_integer():
-    assert text("1.7e23,0\n123456789012345670.0,1\n").inputs.max() == 1.7e23
+    for cell in ("1.7e23", "123456789012345660.0", f"{1e29 / 7:.18e}", repr(1e29 / 7)):
+        assert text(f"{cell},0\n1,1\n").inputs.max() == float(cell)
     assert load([[1.7e23, 0], [1, 1]]).inputs.max() == 1.7e23

@@ -43,6 +43,7 @@ def test_a_witness_leads_to_the_lines_of_the_file():
         return explained(load(File("a.csv", text.encode()), missing="drop"))
 
     assert "line 5 is true and line 3 is false" in from_file("a,y\n?,1\n5,0\n6,1\n5,1\n")
+    assert "are 4 on the left and 3, 5 on the right" in from_file("a,y\n?,1\n1,0\n2,1\n3,0\n")
     wide = "".join(f"{f'{cell},' * 30}{label}\n" for cell, label in ["?0", "10", "21", "30"])
     assert "true in lines  3\n  false in lines 2, 4" in from_file(wide)
 

@@ -50,6 +50,15 @@ def test_a_file_that_seems_to_have_another_decimal_mark_is_refused(text):
     assert seen(trained(GERMAN), text, decimal=".")[0][0] == 7.9
 
 
+def test_a_point_that_training_took_for_a_fraction_never_marks_thousands_later():
+    model = Model.from_json(trained("cost;mass;y\n1.100;1;p\n7.300;2;q\n").to_json())
+    assert seen(model, "cost;mass\n7.900;2\n") == seen(model, "cost;mass\n7,9;2\n") == [[7.9, 2]]
+    with pytest.raises(InputError, match="row 2, column 'cost' .* train again with decimal"):
+        seen(model, "cost;mass\n7.900;2,5\n")
+    sure = trained("cost;mass;y\n1100.5;1;p\n7300;2;q\n")
+    assert seen(sure, "cost;mass\n7.900;2,5\n") == [[7900, 2.5]]
+
+
 BARE = "1.5,7,0\n2.5,6,0\n7.5,1,1\n"
 INDEXED = ",x0,x1,y\n0,1.5,7,0\n1,2.5,6,0\n2,7.5,1,1\n"
 

@@ -151,8 +151,9 @@ def test_the_limit_applies_to_what_a_gzip_file_unpacks_to(monkeypatch):
         ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"\.xls.*as xlsx"),
         ("t.csv", b"PK\x03\x04\x14\0", "zip archive.*unpack"),
         ("t.csv.xz", lzma.compress(TABLE), "xz.*unpack"),
+        ("t.json", b"[[0, 1], [1, 0]]", "JSON.*as CSV"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_format_that_is_not_read_is_named_with_how_to_convert_it(name, data, message):
     with pytest.raises(InputError, match=message):

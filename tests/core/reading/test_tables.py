@@ -138,6 +138,13 @@ def test_missing_words_take_the_place_of_the_usual_ones():
     assert (dataset.features, dataset.inputs.tolist()) == (["area=NA", "t"], [[1, 1], [0, 2]])
 
 
+def test_a_word_that_was_taken_for_missing_names_the_way_to_keep_it():
+    areas, labels = [["NA"], ["EU"]], [0, 1]
+    with pytest.raises(InputError, match=r"missing_words=\[\] if 'NA' is a value"):
+        Dataset(areas, labels)
+    assert Dataset(areas, labels, missing_words=[]).features == ["x0=NA"]
+
+
 def test_a_class_that_is_lost_by_dropping_rows_is_named():
     table = {"a": [1, 2, 4, 3], "dose": [None, 2, None, 1], "y": [0, 1, 0, 1]}
     with pytest.raises(InputError, match="column 'dose' removed class 0.*ignore='dose'"):

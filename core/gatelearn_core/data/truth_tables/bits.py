@@ -35,6 +35,8 @@ def is_logic(series: pl.Series) -> bool:
 def _are_logic(cells: pl.Series) -> bool:
     words = _words(cells)
     values = words - DONT_CARES
+    if "d" in words and len(values) == 1 and values.isdisjoint("01"):
+        return False  # l and d are light and dark
     return any(values <= set(pair) for pair in _PAIRS) if values else len(words) < 2
 
 

@@ -16,6 +16,7 @@ from gatelearn_core.data.truth_tables.bits import is_logic, plain
 from gatelearn_core.wording import counted
 
 _BITS = "[01xX-]+"
+_PREFIX = r"^(?:0b|\d+'b)"  # as Python and Verilog write bits
 _RANGE = re.compile(r"(.*?) ?[\[<(](\d{1,4}) ?(?:\.\.|:|downto|to) ?(\d{1,4})[\]>)]")
 
 
@@ -23,7 +24,7 @@ def find_buses(table: Table, spared: Collection[int] = ()) -> dict[int, int]:
     """The width of each bus, if all other columns but the `spared` hold single bits."""
     widths, others = {}, []
     for position, series in enumerate(table.columns):
-        start = {plain(cell) for cell in series.head(20) if cell is not None}
+        start = {re.sub(_PREFIX, "", plain(cell)) for cell in set(series.head(20)) - {None}}
         fitting = [cell for cell in start if re.fullmatch(_BITS, cell)]
         is_wide = any(len(cell) > 1 for cell in fitting) or _declared(table.names[position])
         if is_wide and 2 * len(fitting) > len(start):
@@ -44,7 +45,7 @@ def _texts(table: Table, position: int) -> pl.Series:
     """As `texts_in`, which is slow where all the cells differ."""
     series = table.columns[position]
     is_tidy = series.dtype == pl.String and series.str.contains(f"^{_BITS}$").all()
-    return series if is_tidy else texts_in(table, position)
+    return series if is_tidy else texts_in(table, position).str.replace(_PREFIX, "")
 
 
 def _width(table: Table, position: int) -> int:
@@ -53,7 +54,8 @@ def _width(table: Table, position: int) -> int:
     bits = cells.filter(cells.str.contains(f"^{_BITS}$"))
     # -1 is a number, unless it stands beside the likes of 01 and 1-.
     is_signed = bits.str.starts_with("-").any() and not bits.str.contains("^0.|.-|[xX]").any()
-    if is_signed or not len(bits):
+    are_ranges = not table.bars and bits.str.contains("^[01]+-[01]+$").all()  # or scores: 1-0
+    if is_signed or are_ranges or not len(bits):
         return 0
     counts = np.bincount(bits.str.len_bytes().to_numpy())
     widest, usual = len(counts) - 1, int(counts.argmax())
@@ -75,6 +77,7 @@ def _shows_bits(table: Table, position: int, width: int) -> bool:
     cells = _texts(table, position)
     return (
         bool(cells.str.contains("^0.|[01][xX-]|[xX][01]").any())
+        or bool(re.match(_PREFIX, plain(table.columns[position][0])))
         or _has_every_value(cells, width)
         or bool(_declared(table.names[position]))
     )
@@ -133,7 +136,7 @@ def _bit_columns(bits: pl.Series, width: int) -> list[pl.Series]:
 
 def bit_names(name: str, width: int) -> list[str]:
     """A, B, C for "ABC" and for "A B C"; A1, A0 for "A[1..0]"; or else the name with numbers."""
-    is_word = name.casefold() in ("out", "sum")
+    is_word = name.casefold() in ("in", "out", "sum")
     for names in (_declared(name), name.split(), re.findall(r"\D\d*", "" if is_word else name)):
         if len(names) == len(set(names)) == width:
             return names

@@ -11,6 +11,7 @@ from gatelearn_core.data.truth_tables.bits import distinct_rows, is_logic, lists
 _OUTPUT = re.compile(
     r"(?i)(?:sum|carry|borrow|diff|difference|[cb]?_?out|output)[ _]?\w?|[yf]_?\d+"
 )
+_ADDER = re.compile(r"(?i)(?:c|c_?o|c_?out|carry) (?:s|sum)")  # two names, in sort order
 
 
 def outputs_among(table: Table, used: Sequence[int]) -> list[int]:
@@ -25,7 +26,10 @@ def outputs_among(table: Table, used: Sequence[int]) -> list[int]:
     if first is not None:
         return [at for at in used if at >= first]
     spare = beyond_the_combinations(table, used[:-1])
-    if spare and all(_OUTPUT.fullmatch(table.names[at]) for at in spare):
+    names = [table.names[at].casefold() for at in (*spare, used[-1])]
+    if spare and (
+        all(map(_OUTPUT.fullmatch, names[:-1])) or _ADDER.fullmatch(" ".join(sorted(names)))
+    ):
         return [*spare, used[-1]]
     return []
 

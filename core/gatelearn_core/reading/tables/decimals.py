@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from gatelearn_core.data.cells import wrong_cell
-from gatelearn_core.data.schema import DecimalMark
+from gatelearn_core.data.schema import DecimalMark, Layout
 from gatelearn_core.data.table import Table
 
 _SPACES = " '’\u00a0\u202f"
+_FRACTION = re.compile(r"[-+−]?\d*\.\d+")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}\.\d{3}")
 
 
 def _number(decimal: str) -> str:
@@ -17,13 +21,18 @@ def _number(decimal: str) -> str:
     return f"^[-+−]?{whole}(?:[{decimal}][0-9]+)?(?:[eE][-+]?[0-9]+)?$"
 
 
-def with_plain_numbers(
-    table: Table, decimal: DecimalMark | None, remembered: DecimalMark | None = None
-) -> Table:
+def may_mark_thousands(rows: Iterable[Sequence[str]]) -> bool:
+    """Whether there are numbers with a point, and all are like 1.250."""
+    found = (cell for row in rows for cell in row if "." in cell and _FRACTION.fullmatch(cell))
+    return bool(_THOUSANDS.fullmatch(next(found, ""))) and all(map(_THOUSANDS.fullmatch, found))
+
+
+def with_plain_numbers(table: Table, decimal: DecimalMark | None, expected: Layout | None) -> Table:
     """The table of text with 1234.5 for 1.234,5 and for 1,234.5, as the whole table suggests.
 
-    `remembered` is the mark of the file that a model was trained on.
+    `expected` is the table that a model was trained on.
     """
+    remembered = expected.decimal if expected else None
     marked = [
         at for at, text in enumerate(table.columns) if text.str.contains(f"[,{_SPACES}][0-9]").any()
     ]
@@ -31,6 +40,8 @@ def with_plain_numbers(
         return replace(table, decimal=decimal)
     table = replace(table, decimal=decimal or _decimal_mark(table, remembered))
     mark = table.decimal or "."
+    if mark == "," and not decimal and expected and expected.point_is_guessed:
+        _refuse_thousands(table)
     columns = list(table.columns)
     changed = False
     for at in range(len(columns)) if mark == "," else marked:
@@ -42,6 +53,16 @@ def with_plain_numbers(
         return table if decimal or remembered else replace(table, decimal=None)
     note = "read decimal commas" if mark == "," else "read marks between thousands"
     return replace(table, columns=columns, respelt=mark, notes=(*table.notes, note))
+
+
+def _refuse_thousands(table: Table) -> None:
+    for at, text in enumerate(table.columns):
+        if (pointed := text.str.contains(f"^{_THOUSANDS.pattern}$")).any():
+            what = (
+                "over a thousand beside this file's decimal commas, but training took such numbers "
+                'for fractions; train again with decimal=",", or set it here if they were fractions'
+            )
+            raise wrong_cell(table, at, pointed, what)
 
 
 def _decimal_mark(table: Table, remembered: DecimalMark | None) -> DecimalMark | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -11,7 +12,7 @@ import polars as pl
 from gatelearn_core.data.schema import DecimalMark, Layout
 from gatelearn_core.data.table import Table
 from gatelearn_core.errors import InputError
-from gatelearn_core.reading.tables.decimals import with_plain_numbers
+from gatelearn_core.reading.tables.decimals import may_mark_thousands, with_plain_numbers
 from gatelearn_core.reading.tables.header import Row, Top, extent, find_top
 from gatelearn_core.wording import counted
 
@@ -40,8 +41,8 @@ def table_from_cells(
         width = max(extent(row) for _, row in sample)
         sample = [(line, _fitted(row, width)) for line, row in sample]
     top = find_top([row for _, row in sample], [line for line, _ in sample], header, expected)
-    data = itertools.chain(sample[top.titles + (top.header is not None) :], body)
-    fitting = _fitting_rows(data, top, even)
+    first_rows = sample[top.titles + (top.header is not None) :]
+    fitting = _fitting_rows(itertools.chain(first_rows, body), top, even)
     lines: list[int] = []
     blocks = []
     schema = dict.fromkeys(map(str, range(top.most)), pl.String)
@@ -54,8 +55,24 @@ def table_from_cells(
     while len(columns) > top.least and columns[-1].null_count() == len(lines):
         columns.pop()
     notes = (f"skipped {counted(top.titles, 'row')} above the table",) * bool(top.titles)
-    table = Table(columns, names and names[: len(columns)], lines=np.array(lines), notes=notes)
-    return with_plain_numbers(table, decimal, expected.decimal if expected else None)
+    table = Table(
+        columns,
+        names and names[: len(columns)],
+        lines=np.array(lines),
+        notes=notes,
+        gaps=_outputs_heading([row for _, row in sample[: top.titles]]),
+        point_is_guessed=may_mark_thousands(row for _, row in first_rows),
+    )
+    return with_plain_numbers(table, decimal, expected)
+
+
+def _outputs_heading(titles: list[Row]) -> list[int]:
+    """The column over which a title says "Outputs", where it says "Inputs" over the others."""
+    for row in titles:
+        words = " ".join(filter(None, row)).casefold()
+        if re.fullmatch("inputs? outputs?", words) and extent(row) > 2:
+            return [extent(row) - 1]
+    return []
 
 
 def _filled_rows(rows: Iterable[tuple[int, Row]], skip_rows: int) -> Iterator[tuple[int, Row]]:

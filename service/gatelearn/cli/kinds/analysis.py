@@ -27,7 +27,7 @@ from gatelearn.client.job import Job
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import InputError
 from gatelearn_core.kinds import ANALYSIS
-from gatelearn_core.proofs.explanation import explain, rule
+from gatelearn_core.proofs.explanation import explain, rule, witness_lines
 from gatelearn_core.proofs.options import AnalysisOptions
 from gatelearn_core.proofs.verdict import Verdict
 from gatelearn_core.reading.loading import load
@@ -88,17 +88,18 @@ def _row(verdict: Verdict, dataset: Dataset) -> list[object]:
         )
         proof += " (minimal)" if verdict.minimal else ""
     elif verdict.witness:
-        rows = list(verdict.witness)
+        rows, word = list(verdict.witness), "row"
         if dataset.is_binary and len(dataset.features) <= 32:  # a designer knows a row by its bits
             shown = ["".join(str(int(bit)) for bit in dataset.inputs[row]) for row in rows[:6]]
         else:
-            shown = [str(row) for row in rows[:6]]
-        proof = f"rows {', '.join(shown)}{'...' if rows[6:] else ''} conflict"
+            shown, word = [str(dataset.row_number(row)) for row in rows[:6]], dataset.row_word
+        proof = f"{word}s {', '.join(shown)}{'...' if rows[6:] else ''} conflict"
     return [verdict.output, _WORDS[verdict.separable], screen.share(verdict.noise_yield), proof]
 
 
 def _as_json(job: Job) -> dict[str, Any]:
-    return {"verdicts": [verdict.to_json() for verdict in job.verdicts]}
+    dataset = job.dataset
+    return {"verdicts": [each.to_json() | witness_lines(each, dataset) for each in job.verdicts]}
 
 
 REPORTER = Reporter(_report, _as_json)

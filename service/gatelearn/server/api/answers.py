@@ -119,6 +119,9 @@ class Verdict(BaseModel):
     margin: Exact | None
     noise_yield: float | None
     explanation: str | None = None
+    witness_lines: dict[str, int] | None = Field(
+        None, description="With explain, the line of each of the witness's rows in its file."
+    )
 
 
 class Verdicts(Page):

@@ -20,7 +20,7 @@ from gatelearn_core.kinds.contract import Kind
 from gatelearn_core.plugins import registry
 from gatelearn_core.plugins.datasets import from_reference, is_reference
 from gatelearn_core.reading.files import CODING_OPTIONS
-from gatelearn_core.reading.loading import load_upload
+from gatelearn_core.reading.loading import load, load_upload
 from gatelearn_core.validation import validated
 from gatelearn_core.wording import brief, suggestion
 
@@ -41,6 +41,7 @@ class InlineDataset(BaseModel):
     outputs: list[str] | None = Field(None, description="The outputs' names.")
     positive: Label | None = Field(None, description="The label that is true.")
     missing: Missing | None = Field(None, description="What to do about a null input.")
+    missing_words: list[str] | None = Field(None, description="The words that mean null.")
     name: str = Field("rows", description="The name that job lists show.")
 
 
@@ -57,6 +58,9 @@ class Submission(BaseModel):
         None, description="A plugin reference such as majority:5, or rows.", examples=["and"]
     )
     dataset_of: int | None = Field(None, description="Or else the job whose dataset is used again.")
+    outputs: list[str | int] | None = Field(
+        None, description="Of a circuit, these outputs alone, by name or by position from 0."
+    )
     key: str | None = Field(
         None,
         min_length=1,
@@ -97,8 +101,11 @@ def _dataset(backend: Direct, body: Body) -> Dataset:
         if file := body.file():
             return load_upload(file.name, file.data, **_load_options(body))
         if job is not None:
-            return backend.source(backend.info(job_number(job))).dataset()
-        return _inline(given) if isinstance(given, dict) else _referred_to(given)
+            dataset = backend.source(backend.info(job_number(job))).dataset()
+        else:
+            dataset = _inline(given) if isinstance(given, dict) else _referred_to(given)
+        outputs = body.values.pop("outputs", None)
+        return dataset if outputs is None else load(dataset, outputs=outputs)
     except InputError as error:
         error.field = error.field or ("file" if body.upload else "dataset")
         raise

@@ -42,7 +42,7 @@ def verdicts(
     job_id: JobId,
     first: Position = 0,
     limit: Annotated[int, Query(ge=1, le=MOST_VERDICTS_IN_A_PAGE)] = 100,
-    explain: Annotated[bool, Query(description="Add each proof in words.")] = False,
+    explain: Annotated[bool, Query(description="Add each proof in words, and its lines.")] = False,
 ) -> Json:
     """An analysis's verdicts so far, from the output at position `first`."""
     source = StoredVerdicts(service.backend.database, job_id)
@@ -51,6 +51,7 @@ def verdicts(
     written = [
         {"position": position, **verdict.to_json()}
         | ({"explanation": explanation.explain(verdict, dataset)} if dataset else {})
+        | (explanation.witness_lines(verdict, dataset) if dataset else {})
         for position, verdict in found[:limit]
     ]
     after = {"first": found[limit - 1][0] + 1} if found[limit:] else None

@@ -34,9 +34,13 @@ function request() {
   const { source, dataset } = form.elements;
   if (source.value === "table") body.set("dataset", referenceOf(currentTable()));
   if (source.value === "name") body.set("dataset", dataset.value || dataset.placeholder);
-  const ignored = body.get("ignore")?.split(",") ?? [];
-  body.delete("ignore");
-  for (const column of ignored) body.append("ignore", column.trim());
+  for (const name of ["ignore", "outputs", "categorical", "keep_columns", "missing_words"]) {
+    const text = body.get(name)?.trim() ?? "";
+    body.delete(name);
+    // The server reads a list that was pasted from a refusal, as in ['a', 'b'].
+    const items = /^\[.*\]$/.test(text) ? [text] : text.split(",");
+    for (const item of items) body.append(name, item.trim());
+  }
   if (body.get("file")?.size > Number(form.dataset.mostBytes)) {
     throw Object.assign(new Error("the file is past this server's limit"), { field: "file" });
   }
