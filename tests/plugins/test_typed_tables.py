@@ -159,6 +159,20 @@ def test_a_dont_care_is_both_values_of_an_input_and_frees_an_output(pattern, mar
     assert fit(dataset).model().score(File("again.txt", text.encode())) == 1
 
 
+def test_a_row_that_assigns_nothing_frees_only_the_cases_that_are_left():
+    dataset = read("a b | y\n0 0 | 0\n1 x | 1\nx x | x\n")
+    assert dataset.is_truth_table and outputs_of(dataset) == ["0-11"]
+
+
+def test_a_long_table_is_checked_to_its_end():
+    rows = [f"{' '.join(f'{n:08b}')} | {n % 2} {n // 128}" for n in range(256)]
+    rows[200] = f"# a remark\n{rows[200].replace(' ', '  ')}"
+    dataset = read(text := "\n".join(rows))
+    assert outputs_of(dataset) == ["01" * 128, "0" * 128 + "1" * 128] and dataset.lines[-1] == 257
+    with pytest.raises(InputError, match="row 258 does not have"):
+        read(f"{text}\n0 0 0 0 0 0 0 | 0 0 0")
+
+
 def test_a_dash_is_a_missing_cell_in_observations():
     assert len(read("a,b,y\n0,-,0\n1,0,1\n1,1,0\n", missing="drop").inputs) == 2
     with pytest.raises(InputError, match="row 2, column 'b' is missing"):

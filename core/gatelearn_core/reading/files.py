@@ -39,7 +39,8 @@ CODING_OPTIONS = (
 # A reader that has a parameter for one of these gets it too.
 SHARED_OPTIONS = ("outputs", "missing_words")
 
-_BLOCK_BYTES = 2**24
+_KEPT_BYTES = 2**26
+_BLOCK_BYTES = 2**20
 
 
 def unpacked(file: File) -> File:
@@ -47,14 +48,19 @@ def unpacked(file: File) -> File:
     name = re.sub(r"(?i)\.gz$", "", file.name)
     if not file.data.startswith(b"\x1f\x8b"):
         return replace(file, name=name)
-    content = io.BytesIO()
     try:
         with gzip.open(io.BytesIO(file.data)) as stream:
-            while content.write(stream.read(_BLOCK_BYTES)):
-                check_dataset_bytes(content.tell())
+            content = stream.read(_KEPT_BYTES)
+            check_dataset_bytes(len(content))
+            # More is measured first, so that a file past the limit never fills the memory.
+            while stream.read(_BLOCK_BYTES):
+                check_dataset_bytes(stream.tell())
+            if stream.tell() > len(content):
+                stream.seek(0)
+                content = stream.read()
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"it is not a whole gzip file ({error}); pack it again") from None
-    return File(name, content.getvalue())
+    return File(name, content)
 
 
 def read_file(name: str, file: File, options: Mapping[str, Any], expected: Layout | None) -> Any:

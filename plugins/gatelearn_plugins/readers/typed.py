@@ -27,7 +27,7 @@ _THIN_BAR = re.compile("[│┃¦]")
 _RULE = re.compile(r"[-=~_+|:\s─-╿]*|```\w*")
 _CELL = re.compile(r'[^\s,;"]+')
 _NUMBER = re.compile(r"[-+]?[\d.]+")
-_PLAIN_CSV = re.compile(r"[-+.,;?0-9A-Za-z]*\s*")
+_PLAIN_ROW = re.compile(r"(?:[-+.,;?0-9A-Za-z]*|(?:[01] )+[01]|(?:[01]\t)+[01])\s*")
 _SAMPLE_LINES = 150
 
 
@@ -84,10 +84,10 @@ def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Ta
     """The table, or None if these lines are no truth table or need no more than a separator."""
     numbered = itertools.islice(enumerate(lines, 1), skip_rows, None)
     first_lines = list(itertools.islice(numbered, _SAMPLE_LINES))
-    if all(_PLAIN_CSV.fullmatch(line) for _, line in first_lines[1:]):
+    if all(_PLAIN_ROW.fullmatch(line) for _, line in first_lines[1:]):
         return None
-    rest = _filled_lines(itertools.chain(first_lines, numbered))
-    sample = list(itertools.islice(rest, _SAMPLE_LINES))
+    rest = itertools.chain(first_lines, numbered)
+    sample = list(itertools.islice(_filled_lines(rest), _SAMPLE_LINES))
     start = _first_row(sample)
     if start is None:
         return None
@@ -117,7 +117,7 @@ def typed_table(lines: Iterable[str], header: bool | None, skip_rows: int) -> Ta
         )
     if names and _LITERALS.fullmatch(model.text):
         names = list(map(_verilog_name, names, model.cells))
-    table = table_from_cells(_rows(itertools.chain(body, rest), model), header=False)
+    table = table_from_cells(_rows(body, rest, model), header=False)
     titles = sum(not line.is_comment for line in above if not names or line is not heading)
     notes = (f"skipped {titles} row{'s' * (titles > 1)} above the table",) * bool(titles)
     return replace(table, header=names or None, bars=bars, gaps=gaps, notes=notes)
@@ -233,7 +233,21 @@ def _gaps(heading: _Line | None, body: list[_Line]) -> list[int]:
     return [first] if not others and 0 < first < len(body[0].cells) - 1 else []
 
 
-def _rows(lines: Iterable[_Line], model: _Line) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    body: list[_Line], rest: Iterable[tuple[int, str]], model: _Line
+) -> Iterator[tuple[int, list[str]]]:
+    yield from _checked_rows(body, model)
+    # Most lines differ from the model in their bits alone, and are far quicker to split.
+    is_plain = model.text.replace("|", " ").split() == model.cells
+    outline = model.text.replace("1", "0") if is_plain else None
+    for number, text in rest:
+        if text.strip().replace("1", "0") == outline:
+            yield number, text.replace("|", " ").split()
+        else:
+            yield from _checked_rows(_filled_lines([(number, text)]), model)
+
+
+def _checked_rows(lines: Iterable[_Line], model: _Line) -> Iterator[tuple[int, list[str]]]:
     shape = model.shape
     for line in lines:
         if not line.is_comment:

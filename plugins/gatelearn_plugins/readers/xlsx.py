@@ -142,8 +142,9 @@ def _rows(sheet: Any, has_padding: bool = False) -> Rows:
 
 def _padded(cell: Any) -> str:
     """The format 000 shows eleven as 011, which in a truth table is three bits."""
-    if type(cell.value) is int and re.fullmatch("0{2,}", cell.number_format):
-        return str(cell.value).zfill(len(cell.number_format))
+    is_whole = type(cell.value) in (int, float) and cell.value % 1 == 0
+    if is_whole and re.fullmatch("0{2,}", cell.number_format):
+        return str(int(cell.value)).zfill(len(cell.number_format))
     return _text(cell.value)
 
 

@@ -9,6 +9,7 @@ import gatelearn
 from gatelearn import InputError, PluginError, load
 from gatelearn_core import limits
 from gatelearn_core.plugins import registry
+from gatelearn_core.reading import files
 from gatelearn_core.reading.loading import load_upload
 
 TABLE = b"a,b,y\n0,0,no\n0,1,no\n1,0,no\n1,1,yes\n"
@@ -135,7 +136,10 @@ def test_a_gzip_file_reads_as_what_is_in_it(name, data):
         load_upload(name, gzip.compress(data)[:-5])
 
 
-def test_the_limit_applies_to_what_a_gzip_file_unpacks_to(monkeypatch):
+@pytest.mark.parametrize("kept_bytes", [10, 10**6])
+def test_the_limit_applies_to_what_a_gzip_file_unpacks_to(monkeypatch, kept_bytes):
+    monkeypatch.setattr(files, "_KEPT_BYTES", kept_bytes)
+    assert len(load_upload("gate.csv.gz", gzip.compress(TABLE)).inputs) == 4
     monkeypatch.setattr(limits, "limits", lambda: limits.Limits(max_dataset_bytes=100_000))
     with pytest.raises(gatelearn.LimitError):
         load_upload("gate.csv.gz", gzip.compress(TABLE + b"\n" * 200_000))

@@ -29,14 +29,18 @@ def plain(cell: object) -> str:
 
 def is_logic(series: pl.Series) -> bool:
     """Whether the column holds nothing but false, true and don't-cares."""
-    return _are_logic(series.head(20)) and _are_logic(series.unique().head(_MOST_SPELLINGS))
+    if not are_logic(series.head(20)):
+        return False
+    words = _words(series.unique().head(_MOST_SPELLINGS))
+    values = words - DONT_CARES
+    are_initials = "d" in words and len(values) == 1 and values.isdisjoint("01")  # light and dark
+    return are_logic(words) and not are_initials
 
 
-def _are_logic(cells: pl.Series) -> bool:
+def are_logic(cells: Iterable[object]) -> bool:
+    """Whether these may be some of the cells of such a column."""
     words = _words(cells)
     values = words - DONT_CARES
-    if "d" in words and len(values) == 1 and values.isdisjoint("01"):
-        return False  # l and d are light and dark
     return any(values <= set(pair) for pair in _PAIRS) if values else len(words) < 2
 
 

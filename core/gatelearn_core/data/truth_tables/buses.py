@@ -12,7 +12,7 @@ import polars as pl
 from gatelearn_core.data.cells import texts_in, wrong_cell
 from gatelearn_core.data.schema import Bus
 from gatelearn_core.data.table import Table
-from gatelearn_core.data.truth_tables.bits import is_logic, plain
+from gatelearn_core.data.truth_tables.bits import are_logic, is_logic, plain
 from gatelearn_core.wording import counted
 
 _BITS = "[01xX-]+"
@@ -24,13 +24,14 @@ def find_buses(table: Table, spared: Collection[int] = ()) -> dict[int, int]:
     """The width of each bus, if all other columns but the `spared` hold single bits."""
     widths, others = {}, []
     for position, series in enumerate(table.columns):
-        start = {re.sub(_PREFIX, "", plain(cell)) for cell in set(series.head(20)) - {None}}
+        first_cells = set(series.head(20).to_list()) - {None}
+        start = {re.sub(_PREFIX, "", plain(cell)) for cell in first_cells}
         fitting = [cell for cell in start if re.fullmatch(_BITS, cell)]
         is_wide = any(len(cell) > 1 for cell in fitting) or _declared(table.names[position])
         if is_wide and 2 * len(fitting) > len(start):
             widths[position] = _width(table, position)
         elif position not in spared:
-            if not is_logic(series.head(20)):
+            if not are_logic(first_cells):
                 return {}
             others.append(position)
     buses = {position: width for position, width in widths.items() if width}
@@ -70,7 +71,7 @@ def _width(table: Table, position: int) -> int:
 
 
 def _has_every_value(cells: pl.Series, width: int) -> bool:
-    return cells.drop_nulls().n_unique() == 2 ** min(width, 62)
+    return cells.drop_nulls().n_unique() == 1 << min(width, 62)
 
 
 def _shows_bits(table: Table, position: int, width: int) -> bool:

@@ -23,7 +23,7 @@ def without_dont_cares(
     Without `dashes`, a dash is left to be a missing cell.
     """
     marks = bits.DONT_CARES if dashes else bits.DONT_CARES - bits.DASHES
-    if not all(bits.is_logic(table.columns[at].head(20)) for at in inputs):
+    if not all(bits.is_logic(table.columns[at].head(20)) for at in inputs[:3]):
         return table, None
     free = {
         at: cells
@@ -45,7 +45,9 @@ def without_dont_cares(
 
 
 def _marked(series: pl.Series, marks: Collection[str]) -> Bits | None:
-    if series.dtype != pl.String or not bits.is_logic(series):
+    if series.dtype != pl.String or not series.cast(pl.Float64, strict=False).null_count():
+        return None
+    if not bits.is_logic(series):
         return None
     found = [cell for cell in series.unique().drop_nulls() if bits.plain(cell) in marks]
     return series.is_in(found).fill_null(False).to_numpy() if found else None
@@ -74,9 +76,18 @@ def _expanded(
             words = pl.Series(bits.spellings(table.columns[at], beside)).gather(values)
             columns[at] = words.zip_with(pl.Series(marked), columns[at])
     said = [*(columns[at] for at in (*inputs, *outputs)), *map(pl.Series, cares.T)]
-    firsts = bits.side_by_side(said).select(pl.struct(pl.all()).is_first_distinct()).to_series()
-    kept = firsts.arg_true().to_numpy() if doublings.any() else sources
+    firsts = _are_first(bits.side_by_side(said))
+    if (is_free := ~cares.any(axis=1)).any():
+        # A row that assigns nothing, such as a last "- - | -", adds only the cases that are left.
+        order = np.argsort(is_free, kind="stable")
+        cases = bits.side_by_side(columns[at].gather(order) for at in inputs)
+        firsts[order] &= ~is_free[order] | _are_first(cases)
+    kept = np.flatnonzero(firsts) if doublings.any() else sources
     return replace(whole, columns=columns).take(kept), cares[kept]
+
+
+def _are_first(rows: pl.DataFrame) -> Bits:
+    return rows.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy(writable=True)
 
 
 def _contradicts(table: Table, inputs: Sequence[int], outputs: Sequence[int], cares: Bits) -> bool:
