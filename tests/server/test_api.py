@@ -172,3 +172,46 @@ def test_a_misspelt_filter_is_refused_rather_than_ignored(api):
     answer = api.get("/v1/jobs", params={"status": "failed"})
     assert answer.status_code == 422
     assert "did you mean 'state'" in answer.json()["error"]["message"]
+
+
+def test_outputs_are_picked_from_a_file_a_reference_or_a_job(api, client):
+    def picked(**request):
+        dataset = client.job(submitted(api, "analyses", **request).rpartition("/")[2]).dataset
+        return dataset.features, dataset.outputs
+
+    wide = f".i 30\n.o 2\n1{'-' * 29} 10\n{'-' * 28}11 01\n"
+    assert picked(files={"file": wide}, data={"outputs": "1"}) == (["x28", "x29"], ["y1"])
+    whole = submitted(api, "analyses", json={"dataset": "all:2"}).rpartition("/")[2]
+    for source in ({"dataset": "all:2"}, {"dataset_of": int(whole)}):
+        assert picked(json=source | {"outputs": ["0xc"]}) == (["x1"], ["0xc"])
+
+
+def test_the_options_of_reading_reach_training_and_later_rows(api, client):
+    table = "id,n,area,y\n1,1,NA,p\n2,90,EU,q\n3,2,EU,p\n4,91,NA,q\n"
+    options = {"missing_words": "[]", "keep_columns": "id"}
+    job = submitted(api, "analyses", files={"file": table}, data=options)
+    assert client.job(job.rpartition("/")[2]).dataset.features == ["id", "n", "area=NA"]
+    rows = {"inputs": [[1, "NA"], [90, "EU"], [2, "EU"], [91, "NA"]], "labels": [0, 1, 0, 1]}
+    job = submitted(api, "analyses", json={"dataset": rows | {"missing_words": []}})
+    for request in (
+        {"json": {"rows": [[95, "AS"]], "unknown": "ignore"}},
+        {"files": {"file": "95,AS\n"}, "data": {"unknown": "ignore", "header": "false"}},
+    ):
+        assert api.post(f"{job}/predict", **request).json() == {"predictions": [1]}
+    refusal = api.post(f"{job}/predict", json={"rows": [[-99, "NA"]], "missing_words": ["-99"]})
+    assert "is missing" in refusal.text
+
+    job = submitted(api, "analyses", json={"dataset": "expr:~a & b & ~c"})
+    for base in (0, 1):
+        answer = api.post(f"{job}/predict", files={"file": "0 1:1\n"}, data={"index_base": base})
+        assert answer.json() == {"predictions": [1 - base]}
+
+
+def test_a_proof_is_about_the_numbers_and_lines_that_were_sent(api):
+    for number in (2**53 + 1, 10**30 + 1):
+        body = f'{{"dataset": {{"inputs": [[{number}], [0.5]], "labels": [0, 1]}}}}'
+        assert "a float cannot hold" in api.post("/v1/analyses", content=body).text
+    upload = {"files": {"file": "n,y\n?,0\n1,0\n1,1\n"}, "data": {"missing": "drop"}}
+    job = submitted(api, "analyses", **upload)
+    (verdict,) = api.get(f"{job}/verdicts?explain=true").json()["verdicts"]
+    assert verdict["witness_lines"] == {"0": 3, "1": 4}

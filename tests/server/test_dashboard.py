@@ -174,3 +174,25 @@ def test_the_page_of_a_large_sweep_is_small_and_counts_every_run(api, client):
     job = client.submit("all:4", epochs=3).wait()
     text = api.get(f"/jobs/{job.id}/results").text
     assert "65,536" in text and "From a sample" in text and len(text) < 50_000
+
+
+def test_a_pasted_list_is_taken_and_rows_are_shown_by_their_lines(page, server, client):
+    page.goto(f"{server.url}/new")
+    page.get_by_role("radio", name="File").check()
+    rows = "".join(f"5%,1/2/20,NA,{n},{int(n > 20)}\n" for n in range(90))
+    content = f"share,day,area,n,y\n5%,1/2/20,NA,,0\n{rows}5%,1/2/20,NA,80,0\n"
+    page.get_by_label("Data file").set_input_files(
+        {"name": "sales.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    )
+    page.get_by_label("Ignore").fill("['share', 'day']")
+    page.get_by_label("Missing", exact=True).select_option("drop")
+    page.get_by_text("More about the file").click()
+    page.get_by_label("Missing words").fill("[]")
+    page.get_by_role("button", name="Submit").click()
+    job = job_of(page, client)
+    assert job.dataset.features == ["area=NA", "n"]
+    expect(page.locator("#answers th").first).to_have_text("line")
+    expect(page.locator("#answers tbody tr").last.locator("td").first).to_have_text("93")
+    page.goto(f"{server.url}/jobs/{client.analyze(job.dataset).wait().id}")
+    expect(page.locator(".witness th").first).to_have_text("line")
+    expect(page.locator(".witness tbody tr").last.locator("td").first).to_have_text("93")

@@ -1,6 +1,8 @@
 import json
 import os
 import pty
+import re
+import shlex
 import subprocess
 import sys
 from contextlib import suppress
@@ -190,3 +192,38 @@ def test_help_and_import_load_nothing_heavy():
     heavy = {"celery", "fastapi", "highspy", "numba", "numpy", "polars", "pydantic", "sqlalchemy"}
     assert "typer" in loaded
     assert heavy.isdisjoint(loaded)
+
+
+def test_a_refusal_can_be_pasted_as_options(run):
+    Path("a.csv").write_text("sold on,n,share,y\n1/2/20,1,5%,0\n2/2/20,2,6%,1\n")
+    Path("a.pla").write_text(f".i 30\n.o 2\n.ob s[0] t\n1{'-' * 29} 10\n{'-' * 28}11 01\n")
+    Path("b.csv").write_text("area,y\nNA,0\nEU,1\n")
+    for name, pattern, inputs in (
+        ("a.csv", "set (.*) or", "1 input"),
+        ("a.csv", "or (--categorical.*)", "3 inputs"),
+        ("a.pla", r"as in (.*) \(", "1 input"),
+        ("b.csv", "or (--missing-words.*) if", "1 input"),
+    ):
+        options = re.search(pattern, run("analyze", name, status=2))[1]
+        assert f"2 rows, {inputs}" in run("analyze", name, *shlex.split(options))
+
+
+def test_later_files_take_their_options(run):
+    Path("a.csv").write_text("id,u,v,w,y\n1,0,0,0,0\n2,0,1,0,1\n3,1,0,0,0\n4,0,0,1,0\n")
+    Path("a.svm").write_text("0 1:1\n")
+    run("analyze", "a.csv", "--model", "m.json")
+    assert "--index-base 0 or --index-base 1" in run("predict", "m.json", "a.svm", status=2)
+    for base in (0, 1):
+        assert run("predict", "m.json", "a.svm", "--index-base", base).split()[1] == str(1 - base)
+    assert "4 inputs" in run("analyze", "a.csv", "--keep-columns", "id")
+    Path("b.csv").write_text("n,hue,y\n1,red,p\n90,red,q\n2,blue,p\n91,blue,q\n")
+    run("analyze", "b.csv", "--model", "m.json")
+    assert "--unknown ignore" in run("predict", "m.json", "--row", "95,pink", status=2)
+    assert run("predict", "m.json", "--row", "95,pink", "--unknown", "ignore").split()[1] == "q"
+
+
+def test_a_witness_is_shown_by_the_lines_of_its_file(run):
+    Path("a.csv").write_text("n,y\n?,a\n\n1,a\n1,b\n2,c\n3,d\n4,e\n")
+    assert "lines 4, 5 conflict" in run("analyze", "a.csv", "--missing", "drop")
+    verdict = json.loads(run("show", 1, "--json"))["verdicts"][0]
+    assert verdict["witness_lines"] == {"0": 4, "1": 5}
