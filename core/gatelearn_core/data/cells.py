@@ -51,9 +51,6 @@ def with_missing_words(table: Table, words: Any) -> Table:
 
 def _parse(table: Table, text: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The numbers, and the cells that hold something else."""
-    numbers = text.cast(pl.Float64, strict=False)
-    if numbers.null_count() == text.null_count():
-        return numbers, text.clear(len(text))
     tidy = text.str.strip_chars().str.to_lowercase().str.replace("−", "-", literal=True)
     tidy = tidy.str.replace("^'(.*)'$", "$1")
     numbers = tidy.replace({"false": "0", "true": "1"}).cast(pl.Float64, strict=False)
@@ -64,7 +61,9 @@ def _parse(table: Table, text: pl.Series) -> tuple[pl.Series, pl.Series]:
 def holds_numbers(table: Table, position: int) -> bool:
     """Whether the column is meant as numbers, so that a word in it is a typo."""
     series = table.columns[position]
-    if series.dtype != pl.String or not series.cast(pl.Float64, strict=False).null_count():
+    if series.dtype != pl.String:
+        return True
+    if series.cast(pl.Float64, strict=False).null_count() == series.null_count():
         return True
     counted = series.rename("text").drop_nulls().value_counts()
     counts = counted["count"].to_numpy()
@@ -90,7 +89,9 @@ def numbers_in(
     if series.dtype == pl.Boolean:
         return series.cast(pl.UInt8)
     if series.dtype == pl.String:
-        series, others = _parse(table, series)
+        series = given.cast(pl.Float64, strict=False)
+    if series.null_count() > given.null_count():
+        series, others = _parse(table, given)
         if others.null_count() < len(others):
             raise wrong_cell(table, position, others.is_not_null(), f"not a number; {remedy}")
     if series.dtype.is_float() and not series.is_finite().all():

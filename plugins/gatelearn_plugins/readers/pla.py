@@ -147,6 +147,11 @@ def _parse(text: str) -> _Cover:
     cover = _Cover()
     term, shape, length, naming = "", re.compile(""), 0, None
     for number, whole_line in enumerate(re.split(r"\r\n?|\n", text.removesuffix("\x1a")), 1):
+        if length and not term and shape.fullmatch(whole := whole_line.translate(_SYNONYMS)):
+            cover.terms.append(whole)  # as nearly every line is, and quicker than the way below
+            cover.lines.append(number)
+            naming = None
+            continue
         line = whole_line.strip()
         if naming and cover.takes_names(naming, line):
             continue

@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+import polars as pl
+
 from gatelearn_core.data.cells import wrong_cell
 from gatelearn_core.data.schema import DecimalMark, Layout
 from gatelearn_core.data.table import Table
@@ -33,9 +36,8 @@ def with_plain_numbers(table: Table, decimal: DecimalMark | None, expected: Layo
     `expected` is the table that a model was trained on.
     """
     remembered = expected.decimal if expected else None
-    marked = [
-        at for at, text in enumerate(table.columns) if text.str.contains(f"[,{_SPACES}][0-9]").any()
-    ]
+    marks = pl.concat(table.columns).str.contains(f"[,{_SPACES}][0-9]").fill_null(False)
+    marked = np.flatnonzero(marks.to_numpy().reshape(-1, table.height or 1).any(axis=1)).tolist()
     if not marked and (decimal or remembered) != ",":
         return replace(table, decimal=decimal)
     table = replace(table, decimal=decimal or _decimal_mark(table, remembered))
