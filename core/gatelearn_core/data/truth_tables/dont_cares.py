@@ -77,7 +77,7 @@ def _expanded(
             columns[at] = words.zip_with(pl.Series(marked), columns[at])
     said = [*(columns[at] for at in (*inputs, *outputs)), *map(pl.Series, cares.T)]
     firsts = _are_first(bits.side_by_side(said))
-    if (is_free := ~cares.any(axis=1)).any():
+    if (is_free := np.count_nonzero(cares, axis=1) == 0).any():
         # A row that assigns nothing, such as a last "- - | -", adds only the cases that are left.
         order = np.argsort(is_free, kind="stable")
         cases = bits.side_by_side(columns[at].gather(order) for at in inputs)
