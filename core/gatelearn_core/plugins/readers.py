@@ -40,6 +40,11 @@ class File:
                 field="encoding",
             ) from None
 
+    def lines(self, encoding: str | None = None) -> list[str]:
+        """The text's lines as an editor counts them, which `splitlines` does not."""
+        text = self.text(encoding).removesuffix("\x1a")  # how DOS ended a file
+        return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
 
 @dataclass(frozen=True, eq=False)
 class Reader:

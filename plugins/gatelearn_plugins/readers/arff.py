@@ -43,8 +43,7 @@ def _is_arff(head: bytes) -> bool:
 @reader(".arff", knows=_is_arff)
 def arff(file: File, *, encoding: str | None = None) -> Table:
     """Weka's ARFF, with dense or sparse rows."""
-    text = re.split(r"\r\n?|\n", file.text(encoding).removesuffix("\x1a"))
-    stripped = enumerate(map(str.strip, text), 1)
+    stripped = enumerate(map(str.strip, file.lines(encoding)), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = list(_attributes(lines))
     if not attributes:

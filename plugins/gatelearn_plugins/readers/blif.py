@@ -57,13 +57,14 @@ class _Model:
 
 
 def _is_blif(head: bytes) -> bool:
-    return bool(re.search(rb"(?m)^[ \t]{0,80}\.(inputs|names)[ \t]", head))
+    may_be = b".inputs" in head or b".names" in head  # which spares other files the slow search
+    return may_be and bool(re.search(rb"(?m)^[ \t]{0,80}\.(inputs|names)[ \t]", head))
 
 
 @reader(".blif", ".eblif", knows=_is_blif)
 def blif(file: File, *, outputs: Outputs = None, encoding: str | None = None) -> Dataset:
     """A combinational circuit in BLIF, as ABC and Yosys write it."""
-    model, notes = _parse(file.text(encoding))
+    model, notes = _parse(file.lines(encoding))
     names = [model.outputs[at] for at in output_positions(model.outputs, outputs)]
     free = [name for name in names if name in model.dont_cares]
     sources = set(model.inputs)
@@ -84,10 +85,10 @@ def blif(file: File, *, outputs: Outputs = None, encoding: str | None = None) ->
     return dataset.noting(*notes).as_logic()
 
 
-def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
+def _statements(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
     words: list[str] = []
     start = 1
-    for number, whole_line in enumerate(re.split(r"\r\n?|\n", text.removesuffix("\x1a") + "\n"), 1):
+    for number, whole_line in enumerate([*lines, ""], 1):
         line = re.split(r"(?:^|\s)#", whole_line, maxsplit=1)[0].rstrip()
         start = start if words else number
         words += line.removesuffix("\\").split()
@@ -96,11 +97,11 @@ def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
             words = []
 
 
-def _parse(text: str) -> tuple[_Model, list[str]]:
+def _parse(lines: list[str]) -> tuple[_Model, list[str]]:
     """The first model, which is the circuit itself, and a note if others follow."""
     model, gate, notes = _Model(), None, []
     network = model.logic
-    statements = _statements(text)
+    statements = _statements(lines)
     for line, (first, *words) in statements:
         if not first.startswith("."):
             _add_cube(gate, line, [first, *words])

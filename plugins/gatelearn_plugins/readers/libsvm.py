@@ -30,7 +30,7 @@ def libsvm(
     encoding: str | None = None,
 ) -> Table:
     """Sparse rows: a label, then index:value for each input that is not 0."""
-    text = pl.Series(re.split(r"\r\n?|\n", file.text(encoding)), dtype=pl.String)
+    text = pl.Series(file.lines(encoding), dtype=pl.String)
     words = text.str.replace(r"#.*", "").str.extract_all(r"\S+")
     lines = np.flatnonzero(words.list.len().to_numpy()) + 1
     if not len(lines):

@@ -82,7 +82,7 @@ def _is_pla(head: bytes) -> bool:
 @reader(".pla", knows=_is_pla)
 def pla(file: File, *, outputs: Outputs = None, encoding: str | None = None) -> Dataset:
     """Espresso PLA of any type, with several outputs and don't-cares."""
-    cover = _parse(file.text(encoding))
+    cover = _parse(file.lines(encoding))
     arity, count = cover.count(".i"), cover.count(".o")
     kind = " ".join(cover.directives.get(".type", ["fd"])).lower()
     if kind not in _TYPES:
@@ -143,10 +143,10 @@ def _from_listed_rows(
     return dataset.noting(lines=lines[terms])
 
 
-def _parse(text: str) -> _Cover:
+def _parse(lines: list[str]) -> _Cover:
     cover = _Cover()
     term, shape, length, naming = "", re.compile(""), 0, None
-    for number, whole_line in enumerate(re.split(r"\r\n?|\n", text.removesuffix("\x1a")), 1):
+    for number, whole_line in enumerate(lines, 1):
         if length and not term and shape.fullmatch(whole := whole_line.translate(_SYNONYMS)):
             cover.terms.append(whole)  # as nearly every line is, and quicker than the way below
             cover.lines.append(number)

@@ -9,7 +9,7 @@ from gatelearn import Dataset, File, InputError, check_arity, reader
 def truth(file: File, *, encoding: str | None = None) -> Dataset:
     """A line of bits for each output: row 0 is the rightmost, and x0 changes fastest."""
     tables: list[str] = []
-    for number, line in enumerate(file.text(encoding).splitlines(), 1):
+    for number, line in enumerate(file.lines(encoding), 1):
         if bits := line.partition("#")[0].strip():
             rows = len(tables[0] if tables else bits)
             if bits.strip("01") or len(bits) != rows or rows < 2 or rows & (rows - 1):

@@ -27,7 +27,10 @@ _THIN_BAR = re.compile("[│┃¦]")
 _RULE = re.compile(r"[-=~_+|:\s─-╿]*|```\w*")
 _CELL = re.compile(r'[^\s,;"]+')
 _NUMBER = re.compile(r"[-+]?[\d.]+")
-_PLAIN_ROW = re.compile(r"(?:[-+.,;?0-9A-Za-z]*|(?:[01] )+[01]|(?:[01]\t)+[01])\s*")
+# Rows that need no more than a separator: CSV, bits that are evenly spaced, or fractions.
+_PLAIN_ROW = re.compile(
+    r"(?:[-+.,;?0-9A-Za-z]*|(?:[01] )+[01]|(?:[01]\t)+[01]|(?=.*\.)[-+.\deE\s]*+)\s*"
+)
 _SAMPLE_LINES = 150
 
 
