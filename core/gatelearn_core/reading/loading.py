@@ -82,7 +82,7 @@ def load(
         dataset = Dataset.assembled(*code_table(table, **coding))
         if "outputs" in coding:
             dataset = with_outputs(dataset, None)
-        return dataset.named(_name_of(source), table.versions)
+        return dataset.named(name_of(source), table.versions)
 
 
 def load_upload(name: str, data: bytes, **options: Any) -> Dataset:
@@ -106,7 +106,7 @@ def opened(
         is_narrowed = isinstance(content, Dataset) and "outputs" in options
         yield with_outputs(content, options["outputs"]) if is_narrowed else content
         return
-    name = _name_of(source)
+    name = name_of(source)
     file = File(name, source.data if isinstance(source, File) else _bytes_at(source))
     options, faults = dict(options), list[PluginError]()
     try:
@@ -161,7 +161,7 @@ def _near_file(path: Path) -> str | None:
     return None
 
 
-def _name_of(source: Any) -> str:
+def name_of(source: Any) -> str:
     if not isinstance(source, str | os.PathLike | File):
         return Dataset.name
     path = source.name if isinstance(source, File) else os.fspath(source)
