@@ -37,9 +37,13 @@ class Rows(BaseModel):
     unknown: Literal["error", "ignore"] = Field(
         "error", description="What to do about a word that training never saw."
     )
+    missing_words: list[str] | None = Field(
+        None, description="The words that mean null, if not those of training."
+    )
 
 
-_ROWS_OR_FILE = described("Rows", {name: {"type": "string"} for name in ("format", "unknown")})
+_FILE_FIELDS = ("format", "unknown", "missing_words", "outputs", "index_base")
+_ROWS_OR_FILE = described("Rows", {name: {"type": "string"} for name in _FILE_FIELDS})
 
 
 Target = Annotated[str | None, Query(description="The label column.")]
@@ -125,7 +129,7 @@ def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
     """A file or a list, and never text, which a model would open as a path."""
     if not (file := body.file()):
         given = validated(Rows, body.values)
-        return given.rows, {"unknown": given.unknown}
+        return given.rows, {"unknown": given.unknown, "missing_words": given.missing_words}
     options = body.take(reader_options() | {"unknown"})
     for name in body.values:
         remedy = suggestion(name, reader_options())

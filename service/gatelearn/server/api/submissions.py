@@ -71,7 +71,7 @@ class Submission(BaseModel):
 
 def description(model: type[BaseModel]) -> dict[str, Any]:
     """The OpenAPI of a submission in its three forms."""
-    names = [*CODING_OPTIONS, "format", *model.model_fields]
+    names = [*CODING_OPTIONS, "format", "index_base", *model.model_fields]
     fields = {name: {"type": "string"} for name in names if not name.startswith("dataset")}
     extra = described(model.__name__, fields)
     meaning = "The JSON on one line, with the name in dataset.name, and then the encoded dataset."

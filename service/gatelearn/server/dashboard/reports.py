@@ -43,7 +43,7 @@ _solving = threading.Lock()  # a class that opens one page together must not sta
 class Row:
     """One row of a dataset, with a run's answer or a witness's multiplier."""
 
-    number: int
+    number: int  # its line in the file, if it came from one
     inputs: list[str]
     target: bool | None  # None where it does not matter
     value: Any
@@ -65,10 +65,10 @@ class Answers:
 
 
 def rows_of(dataset: Dataset, output: int, entries: Iterable[tuple[Any, ...]]) -> list[Row]:
-    """From each row's number and the fields that follow `target`."""
+    """From each row's position and the fields that follow `target`."""
     return [
         Row(
-            number,
+            dataset.row_number(number),
             [f"{cell:.6g}" for cell in dataset.inputs[number, :MOST_COLUMNS]],
             bool(dataset.targets[number, output]) if dataset.cares[number, output] else None,
             *rest,
