@@ -65,10 +65,9 @@ class Matcher(NamedTuple):
             table = table.take(np.flatnonzero(kept))
             values = {at: series.filter(kept) for at, series in values.items()}
         inputs = self._coded(table, values)
-        targets = [
-            schema.labels.targets_for(*classes_of(each.filter(kept))) for each in answers.values()
-        ]
-        whole = np.hstack(targets)
+        whole = np.hstack(
+            [self._targets(table, at, each.filter(kept)) for at, each in answers.items()]
+        )
         cares = None if cares is None else np.broadcast_to(cares[kept], whole.shape)
         return Dataset.assembled(schema, inputs, whole, cares, origins=origins)
 
@@ -130,6 +129,17 @@ class Matcher(NamedTuple):
             return table, None
         dashes = self.schema.missing is None and (layout.dont_cares or bool(table.bars))
         return without_dont_cares(table, places.inputs, places.answers, dashes)
+
+    def _targets(self, table: Table, at: int, answers: pl.Series) -> Bits:
+        labels, (values, codes) = self.schema.labels, classes_of(answers)
+        found = positions_among([*labels.values, *labels.others], values)
+        if None in found:
+            row = int(np.array([each is None for each in found])[codes].argmax())
+            try:
+                labels.positions_of([values[codes[row]]])
+            except InputError as error:
+                raise InputError(f"in {table.cell(row, at)}, {error}") from None
+        return labels.targets_for(values, codes)
 
     def _cells(self, table: Table, places: Places) -> dict[int, pl.Series]:
         """Numbers, and words that are not yet judged. Only a proof needs integers to be exact."""

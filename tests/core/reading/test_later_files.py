@@ -149,6 +149,8 @@ def test_scoring_one_class_against_the_rest_knows_the_rest():
     for rows in (other, load(other), load(other, positive="fir")):
         with pytest.raises(InputError, match="'Box tree' was not in the training data"):
             model.score(rows)
+    with pytest.raises(InputError, match="row 3, column 'y', the label 'oak'"):
+        model.score(file("n,y\n1,fir\n5,oak\n6,elm\n"))
 
 
 def test_scoring_drops_incomplete_rows_before_it_judges_their_words():

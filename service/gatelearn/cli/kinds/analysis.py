@@ -98,8 +98,12 @@ def _row(verdict: Verdict, dataset: Dataset) -> list[object]:
 
 
 def _as_json(job: Job) -> dict[str, Any]:
-    dataset = job.dataset
-    return {"verdicts": [each.to_json() | witness_lines(each, dataset) for each in job.verdicts]}
+    verdicts = job.verdicts
+    dataset = job.dataset if any(each.witness for each in verdicts) else None
+    written = (
+        each.to_json() | (witness_lines(each, dataset) if dataset else {}) for each in verdicts
+    )
+    return {"verdicts": list(written)}
 
 
 REPORTER = Reporter(_report, _as_json)
