@@ -115,7 +115,6 @@ class Model:
         if not self.has_probabilities:
             raise InputError(NO_PROBABILITIES)
         sums, kind = self.sums(rows, **reader_options).clip(-1e300, 1e300), self.schema.labels.kind
-        chances: NDArray[np.float64]
         if kind == "classes":
             # Each class's odds against the rest also count the others' evidence, and the factor
             # takes that out again: with two classes, it would give the sigmoid.
@@ -125,7 +124,7 @@ class Model:
         else:
             log_odds = np.hstack([-sums, sums]) if kind == "binary" else sums
             chances = np.exp(-np.logaddexp(0, -log_odds))
-        return chances
+        return np.asarray(chances)
 
     def score(
         self, source: Any, *, target: str | int | None = None, **reader_options: Any
