@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gatelearn_core.data.inputs import Inputs as Inputs
 from gatelearn_core.data.inputs import (
     as_array,
+    as_exact_array,
     as_inputs,
     check_finite,
     check_one_each,
@@ -71,12 +72,14 @@ class Dataset:
         outputs: Sequence[str] | None = None,
         positive: Label | None = None,
         missing: Missing | None = None,
+        missing_words: str | Sequence[str] | None = None,
         keep_columns: str | int | Sequence[str | int] = (),
     ) -> None:
         if not (tabular := has_columns(inputs)):
-            inputs = as_array(inputs, "inputs")
+            inputs = as_exact_array(inputs, "inputs")
             check_rows(inputs)
-            tabular = missing is not None or inputs.dtype.kind not in "biuf"
+            has_gaps = missing is not None or missing_words is not None
+            tabular = has_gaps or inputs.dtype.kind not in "biuf"
         column = as_array(labels, "labels")
         if outputs is None and column.ndim == 2 and column.shape[1] > 1:
             outputs = getattr(labels, "columns", None)
@@ -84,14 +87,14 @@ class Dataset:
             from gatelearn_core.data.coding import code_rows  # polars is slow to import
 
             coded, kept = code_rows(
-                inputs, column, _names(features), positive, missing, keep_columns
+                inputs, column, _names(features), positive, missing, missing_words, keep_columns
             )
             vars(self).update(vars(self.assembled(*coded)))
             self.schema = replace(self.schema, output_names=_names(outputs)).checked()
         else:
             kept = None
             check_one_each(column, len(inputs), "labels")
-            inputs = as_inputs(inputs)
+            inputs = as_inputs(inputs, exact=True)
             targets, meaning = code_labels(column, positive)
             check_dataset_bytes(inputs.nbytes + targets.size)
             check_finite(inputs)
@@ -104,7 +107,10 @@ class Dataset:
         if cares is not None:
             self._set_cares(self._cares_from(as_array(cares, "cares"), kept))
         trues = np.count_nonzero(self.targets)
-        if (not trues or trues == self.targets.size) and not self.is_binary:
+        # Logic may be constant: a whole truth table, or one that says which of its rows matter.
+        if trues in (0, self.targets.size) and not (
+            self.is_truth_table if cares is None else self.is_binary
+        ):
             raise one_class(self.labels.values[bool(trues)])
 
     @classmethod
@@ -183,6 +189,21 @@ class Dataset:
         renamed.name, renamed.versions = name, dict(versions or self.versions)
         return renamed
 
+    def noting(self, *notes: str, lines: Any = None) -> Dataset:
+        """The same rows, with more notes for the description and, if given, each row's line."""
+        noted = copy.copy(self)
+        noted.notes = (*self.notes, *notes)
+        if lines is not None:
+            check_one_each(numbers := np.array(lines, np.int64), len(self.inputs), "lines")
+            noted.origins = Origins(read_only(numbers), are_lines=True)
+        return noted
+
+    def as_logic(self) -> Dataset:
+        """The same rows, marked as what a circuit must do rather than as observations."""
+        marked = copy.copy(self)
+        marked.schema = replace(self.schema, is_logic=True)
+        return marked
+
     def refilled(self, seen_rows: Bits) -> Dataset:
         """The same dataset, its missing cells filled with the means of `seen_rows` alone."""
         if self.filled is None:
@@ -198,10 +219,17 @@ class Dataset:
         """Each row's line in its file, from 1, or None if the rows did not come from lines."""
         return self.origins.numbers if self.origins and self.origins.are_lines else None
 
+    @property
+    def row_word(self) -> str:
+        """What `row_number` counts: each "line" of a file from 1, or each "row" from 0."""
+        return "row" if self.lines is None else "line"
+
+    def row_number(self, index: int) -> int:
+        """Where the user finds this row, although rows before it may have been dropped."""
+        return int(self.origins.numbers[index] if self.origins else index)
+
     def row_name(self, index: int) -> str:
-        """Where the user finds this row: "line 43" of a file, or "row 38" (from 0) of a table."""
-        number = self.origins.numbers[index] if self.origins else index
-        return f"{'row' if self.lines is None else 'line'} {number}"
+        return f"{self.row_word} {self.row_number(index)}"
 
     @property
     def labels(self) -> Labels:
@@ -241,7 +269,10 @@ class Dataset:
         """One line that says what was read."""
         layout, labels = self.schema.layout, self.labels
         rows, width = self.inputs.shape
-        if labels == CIRCUIT:
+        if labels == CIRCUIT and layout and layout.outputs:
+            keys = [each.name if layout.named else each.position for each in layout.outputs]
+            meaning = f"output columns {listing(keys)}"
+        elif labels == CIRCUIT:
             meaning = counted(self.schema.output_count, "output")
         elif layout and layout.label:
             column = brief(layout.label.name) if layout.named else layout.label.position
