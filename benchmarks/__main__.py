@@ -14,6 +14,7 @@ from scripts.generate_docs import table
 NAMES = [
     "accuracy",
     "defaults",
+    "sparse",
     "fit",
     "queued",
     "many_jobs",

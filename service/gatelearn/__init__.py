@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gatelearn.memory import fit as fit
     from gatelearn.memory import trace as trace
     from gatelearn_core.data.dataset import Dataset as Dataset
+    from gatelearn_core.data.sparse import SparseRows as SparseRows
     from gatelearn_core.data.table import Table as Table
     from gatelearn_core.errors import CompilerError as CompilerError
     from gatelearn_core.errors import Conflict as Conflict
@@ -75,6 +76,7 @@ _EXPORTS = {
     "gatelearn_core.plugins.readers": ["File", "Reader", "reader"],
     "gatelearn_core.training.runs": ["History", "Outcome", "Run"],
     "gatelearn_core.reading.tables.grid": ["table_from_cells"],
+    "gatelearn_core.data.sparse": ["SparseRows"],
     "gatelearn_core.data.table": ["Table"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

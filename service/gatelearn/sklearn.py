@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from gatelearn.memory import fit
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.data.inputs import as_array, as_inputs
+from gatelearn_core.data.inputs import as_inputs, check_finite
 from gatelearn_core.data.labels import Labels, one_class
 from gatelearn_core.data.schema import Schema
+from gatelearn_core.data.sparse import Matrix, SparseRows, is_scipy_matrix
 from gatelearn_core.errors import InputError
 from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.models.model import NO_PROBABILITIES, Model
@@ -27,7 +28,7 @@ try:
 except ImportError as error:
     raise ImportError("gatelearn.sklearn needs scikit-learn; install gatelearn[sklearn]") from error
 
-_FORMS = {"dtype": [np.float64, np.float32, np.uint8], "accept_sparse": "csr"}
+_FORMS = {"dtype": "numeric", "accept_sparse": "csr"}
 
 
 class _NoProbabilities(InputError, AttributeError):
@@ -136,7 +137,12 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             raise InputError(f"y has one class: {one_class(classes[0])}")
         if len(classes) == 1 and self.start:
             classes += (next(label for label in self.start.labels if label != classes[0]),)
-        inputs, by_class = as_inputs(as_array(rows, "inputs")), len(classes) > 2
+        inputs: Matrix
+        if is_scipy_matrix(rows):
+            inputs = SparseRows.of(rows)
+        else:
+            check_finite(inputs := as_inputs(rows))
+        by_class = len(classes) > 2
         check_dataset_bytes(inputs.nbytes + len(codes) * len(classes))
         targets = codes[:, None] == (np.arange(len(classes)) if by_class else 1)
         labels = Labels("classes" if by_class else "binary", classes)
@@ -154,7 +160,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """scikit-learn's checks take as long as a small fit, and plain arrays need none of them."""
         if _are_plain(rows, labels):
             self.n_features_in_ = rows.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             return rows, labels
         rows, labels = validate_data(self, rows, labels, **_FORMS)
         check_classification_targets(labels)
@@ -171,9 +177,10 @@ _SETTINGS = tuple(PerceptronClassifier().get_params())
 def _are_plain(rows: Any, labels: Any) -> bool:
     """Whether these are arrays that only our own check for finite numbers could refuse."""
     return (
-        type(rows) is type(labels) is np.ndarray
-        and rows.dtype in _FORMS["dtype"]
+        (type(rows) is np.ndarray or is_scipy_matrix(rows))
+        and type(labels) is np.ndarray
+        and rows.dtype.kind in "biuf"
         and labels.dtype.kind in "biuU"
         and (rows.ndim, labels.shape) == (2, rows.shape[:1])
-        and rows.size > 0
+        and min(rows.shape) > 0
     )

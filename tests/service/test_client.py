@@ -16,7 +16,7 @@ from tests.conftest import started, upgraded
 from tests.sameness import bits, same_runs
 from tests.server.running import Server
 from tests.servers import eventually
-from tests.tables import noisy
+from tests.tables import documents, noisy
 
 ENDLESS = {"dataset": "xor:12", "epochs": 10**9}
 QUICK = {"GATELEARN_SLICE_SECONDS": "0.1"}
@@ -126,6 +126,12 @@ def test_a_classifier_with_the_settings_for_tables_gives_what_fit_gives(client):
         assert job.evaluation().to_json() == expected.evaluation().to_json()
         assert job.verdict().separable is False
         assert same_runs(fit(dataset, **job.settings), expected)
+
+
+def test_sparse_rows_are_stored_sparse(client):
+    dataset = Dataset(*documents(300, 50_000))
+    job = client.submit(dataset, holdout=0.2).wait(60)
+    assert job.dataset.is_sparse and same_runs(job, fit(dataset, holdout=0.2))
 
 
 def test_awkward_numbers_and_names_are_stored_exactly(client):

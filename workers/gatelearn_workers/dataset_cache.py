@@ -28,7 +28,7 @@ class _Entry:
 
     @property
     def size(self) -> int:
-        return self.dataset.inputs.nbytes + self.dataset.targets.nbytes
+        return self.dataset.matrix.nbytes + self.dataset.targets.nbytes
 
 
 class DatasetCache:

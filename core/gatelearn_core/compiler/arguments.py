@@ -26,6 +26,8 @@ ABANDON = 2  # return at once, leaving results that mean nothing
 INPUT = "the dataset's own type"
 Inputs = Annotated[Any, INPUT]
 Floats = Annotated[Any, np.dtype("f8")]
+Starts = Annotated[Any, np.dtype("i8")]
+Columns = Annotated[Any, np.dtype("i4")]
 Bytes = Annotated[Any, np.dtype("u1")]
 Control = Annotated[Any, CONTROL]
 

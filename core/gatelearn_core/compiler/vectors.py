@@ -1,12 +1,22 @@
 """Arithmetic on weights and a row, sixteen inputs at a time.
 
 The last 1 to 16 inputs are the tail, which stays in registers. Those before are the head.
+A sparse row has only its values, in `head`, and its `entries` say where they belong.
 """
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gatelearn_core.compiler.jit import Lanes, Pointer, inlined
-from gatelearn_core.compiler.lanes import LANES, load, repeat, store, total, total_in_order
+from gatelearn_core.compiler.lanes import (
+    LANES,
+    load,
+    repeat,
+    store,
+    total,
+    total_in_order,
+)
 from gatelearn_core.compiler.pointers import prefetch, skip
 
 # Whether to standardize, and then each column's centre and scale.
@@ -18,17 +28,28 @@ class Weights(NamedTuple):
     tail: Lanes
 
 
+class Entries(NamedTuple):
+    """Where the values of a sparse row belong."""
+
+    size: int  # negative for a dense row
+    columns: Pointer
+    upcoming: Pointer  # the columns of the upcoming row
+
+
 class Row(NamedTuple):
     head: Pointer
     tail: Lanes
     width: int
     scaling: Scaling
     upcoming: Pointer  # a later row, which is fetched from memory while this one is summed
+    entries: Entries
 
 
 @inlined
 def dot(w: Weights, x: Row) -> Any:
     """w·x. Under 16 inputs it is summed as on paper."""
+    if x.entries.size >= 0:
+        return _sparse_dot(w.head, x)
     prefetch(skip(x.upcoming, head_size(x.width)))
     sums = w.tail * x.tail
     if x.width < LANES:
@@ -42,6 +63,10 @@ def dot(w: Weights, x: Row) -> Any:
 @inlined
 def add(w: Weights, step: float, x: Row) -> Weights:
     """w + step * x. The head changes in place."""
+    if x.entries.size >= 0:
+        for at in range(x.entries.size):
+            w.head[x.entries.columns[at]] += step * _entry(x, at)
+        return load_weights(w.head, x.width)
     steps = repeat(step)
     tail = w.tail + steps * x.tail
     for at in range(0, head_size(x.width), LANES):
@@ -51,11 +76,54 @@ def add(w: Weights, step: float, x: Row) -> Weights:
 
 
 @inlined
-def raw_dot(weights: Pointer, row: Pointer, width: int) -> Any:
-    """w·x on a row as the user gave it."""
-    as_given = (False, weights, weights)
+def _sparse_dot(weights: Pointer, x: Row) -> Any:
+    """Four partial sums take the terms in turn, so that none waits for the one before."""
+    (count, columns, upcoming), at = x.entries, 0
+    first = second = third = fourth = 0.0
+    while at + 4 <= count:
+        if at % LANES == 0:
+            prefetch(skip(x.upcoming, at))
+            prefetch(skip(upcoming, at))
+        first += weights[columns[at]] * _entry(x, at)
+        second += weights[columns[at + 1]] * _entry(x, at + 1)
+        third += weights[columns[at + 2]] * _entry(x, at + 2)
+        fourth += weights[columns[at + 3]] * _entry(x, at + 3)
+        at += 4
+    for rest in range(at, count):
+        first += weights[columns[rest]] * _entry(x, rest)
+    return (first + second) + (third + fourth)
+
+
+@inlined
+def _entry(x: Row, at: int) -> Any:
+    (standardize, centre, scale), column = x.scaling, x.entries.columns[at]
+    value = np.float64(x.head[at])
+    return (value - centre[column]) * scale[column] if standardize else value
+
+
+@inlined
+def sparse_row(work: Any, index: int, upcoming: int, scaling: Scaling) -> Row:
+    """A row of a kernel's sparse inputs."""
+    start, later = work.starts[index], work.starts[upcoming]
+    count, columns = work.starts[index + 1] - start, work.columns
+    entries = Entries(count, skip(columns, start), skip(columns, later))
+    values, ahead = skip(work.inputs, start), skip(work.inputs, later)
+    return Row(values, repeat(0.0), work.width, scaling, ahead, entries)
+
+
+@inlined
+def dense_row(work: Any, row: Pointer, tail: Lanes, upcoming: Pointer, scaling: Scaling) -> Row:
+    return Row(row, tail, work.width, scaling, upcoming, Entries(-1, work.columns, work.columns))
+
+
+@inlined
+def stored_dot(weights: Pointer, work: Any, index: int, row: Pointer) -> Any:
+    """w·x on a row of a kernel's inputs as the user gave it. If it is dense, it lies at `row`."""
+    as_given, width = (False, weights, weights), work.width
+    if work.sparse:
+        return _sparse_dot(weights, sparse_row(work, index, index + 1, as_given))
     upcoming = skip(row, rows_ahead(width) * width)
-    x = Row(row, tail_of(row, width, as_given), width, as_given, upcoming)
+    x = dense_row(work, row, tail_of(row, width, as_given), upcoming, as_given)
     return dot(load_weights(weights, width), x)
 
 

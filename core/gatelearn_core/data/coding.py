@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gatelearn_core.data import cells
 from gatelearn_core.data.identifiers import are_names
-from gatelearn_core.data.inputs import Inputs, as_inputs, check_one_each, column_means
+from gatelearn_core.data.inputs import as_inputs, check_one_each, column_means
 from gatelearn_core.data.labels import (
     CIRCUIT,
     Bits,
@@ -27,6 +27,7 @@ from gatelearn_core.data.labels import (
 from gatelearn_core.data.origins import Origins
 from gatelearn_core.data.roles import Roles
 from gatelearn_core.data.schema import Column, Layout, Missing, Schema
+from gatelearn_core.data.sparse import Matrix, SparseRows, as_dense
 from gatelearn_core.data.table import Table, series_of
 from gatelearn_core.data.truth_tables import bits
 from gatelearn_core.data.truth_tables.dont_cares import without_dont_cares
@@ -35,6 +36,7 @@ from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.wording import brief, counted, listing
 
 UNKNOWN_WORD = "\0"  # no category can be spelt so
+_MOST_ONE_HOT_CELLS = 2**24  # of a table that is nearly all zeros, before it is held sparsely
 _MISSING_REMEDY = 'fill it in, or set missing="drop" or missing="mean"'
 
 
@@ -42,7 +44,7 @@ class Coded(NamedTuple):
     """The parts of a dataset, as `Dataset.assembled` takes them."""
 
     schema: Schema
-    inputs: Inputs
+    inputs: Matrix
     targets: Bits
     cares: Bits | None
     filled: Bits | None
@@ -62,7 +64,9 @@ def code_table(
     """The dataset in a table that holds its own labels. See `load` for the options."""
     if ignore_case not in (None, True, False):
         raise InputError(f"ignore_case is {brief(ignore_case)}; give True or False")
-    table = cells.with_missing_words(table, missing_words)
+    if table.sparse is not None and not choices:
+        return _code_sparse(table, table.sparse, positive, ignore_case)
+    table = cells.with_missing_words(table.written_out(), missing_words)
     roles = Roles.with_answers(table, whole_label=positive is not None, **choices)
     table, cares = roles.table, None
     table.check_sound([*roles.inputs, *roles.answers])
@@ -82,6 +86,24 @@ def code_table(
         targets = bits.side_by_side(answers.values()).filter(rows.kept).to_numpy(order="c") == 1
         return rows.coded(targets, CIRCUIT, cares)
     return rows.coded(*rows.classes(label, positive, cares is not None), cares)
+
+
+def _code_sparse(
+    table: Table, inputs: SparseRows, positive: Label | None, ignore_case: bool | None
+) -> Coded:
+    values, codes = classes_of(sparse_labels(table, ignore_case))
+    targets, labels = code_classes(values, codes, positive, "the labels")
+    first, is_stated = table.first_index, table.index_is_stated
+    layout = Layout((), inputs.width + 1, False, first_index=first, index_is_stated=is_stated)
+    schema = Schema(inputs.width, targets.shape[1], labels, layout=layout).checked()
+    origins = table.origins_of(np.ones(len(inputs), bool))
+    return Coded(schema, inputs, targets, None, None, table.notes, origins)
+
+
+def sparse_labels(table: Table, ignore_case: bool | None) -> pl.Series:
+    answers = label_cells(table, last := len(table.columns) - 1, ignore_case)
+    cells.check_complete(table, {last: answers}, "start each row with its label")
+    return answers
 
 
 def code_rows(
@@ -143,7 +165,7 @@ def classes_of(answers: pl.Series) -> tuple[list[Label], NDArray[Any]]:
     return words.to_list(), answers.cast(pl.Enum(words)).to_physical().to_numpy()
 
 
-def inputs_of(columns: Sequence[Column], values: Sequence[pl.Series]) -> Inputs:
+def inputs_of(columns: Sequence[Column], values: Sequence[pl.Series]) -> Matrix:
     """The columns side by side, text one-hot coded, with NaN for what is missing."""
     numbers = [each for each in values if each.dtype != pl.String]
     complete = not any(each.null_count() for each in values)
@@ -152,18 +174,44 @@ def inputs_of(columns: Sequence[Column], values: Sequence[pl.Series]) -> Inputs:
         kind, itemsize = pl.UInt8(), 1  # type: ignore[assignment]
     elif all(each.dtype == pl.Float32 for each in values):
         kind, itemsize = pl.Float32(), 4  # type: ignore[assignment]
-    check_dataset_bytes(itemsize * len(values[0]) * sum(len(each.features) for each in columns))
+    width = sum(len(each.features) for each in columns)
+    if complete and width >= 16 * len(columns) and len(values[0]) * width > _MOST_ONE_HOT_CELLS:
+        return _sparse_inputs(columns, values, kind, width)
+    check_dataset_bytes(itemsize * len(values[0]) * width)
     features = []
     for column, series in zip(columns, values, strict=True):
         if column.categories:
-            codes = series.cast(pl.Enum([*column.categories, UNKNOWN_WORD])).to_physical()
-            first = len(column.categories) - len(column.features)
-            features += [
-                (codes == code).cast(kind) for code in range(first, len(column.categories))
-            ]
+            codes = _feature_numbers(column, series)
+            features += [(codes == code).cast(kind) for code in range(len(column.features))]
         else:
             features.append(series if series.dtype == kind else series.cast(kind))
     return as_inputs(bits.side_by_side(features).to_numpy(order="c"))
+
+
+def _feature_numbers(column: Column, words: pl.Series) -> pl.Series:
+    """Which of the column's features each word sets. A number outside them sets none."""
+    codes = words.cast(pl.Enum([*column.categories, UNKNOWN_WORD])).to_physical().cast(pl.Int32)
+    return codes - (len(column.categories) - len(column.features))
+
+
+def _sparse_inputs(
+    columns: Sequence[Column], values: Sequence[pl.Series], kind: pl.DataType, width: int
+) -> SparseRows:
+    """Every row stores each of its numbers, even a zero, and the 1 of each of its words."""
+    places, numbers, first = [], [], 0
+    for column, series in zip(columns, values, strict=True):
+        count, place = len(column.features), np.zeros(len(series), np.int32)
+        if column.categories:
+            place = _feature_numbers(column, series).to_numpy()
+            series = pl.ones(len(series), kind, eager=True)
+        places.append(np.where((place >= 0) & (place < count), first + place, -1))
+        numbers.append(series.cast(kind).to_numpy())
+        first += count
+    stored = (places_by_row := np.column_stack(places)) >= 0
+    starts = np.concatenate([[0], np.cumsum(stored.sum(axis=1))])
+    return SparseRows.checked(
+        np.column_stack(numbers)[stored], places_by_row[stored], starts, width
+    )
 
 
 def _fits_bytes(numbers: pl.Series) -> bool:
@@ -256,7 +304,7 @@ class _Rows:
         check_dataset_bytes(inputs.nbytes + targets.size)
         fill, filled = None, None
         if self.missing == "mean":
-            gaps = np.isnan(inputs)
+            gaps = np.isnan(inputs := as_dense(inputs))
             means = column_means(inputs, ~gaps)
             fill = tuple(means.tolist())
             if gaps.any():

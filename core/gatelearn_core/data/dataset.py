@@ -38,6 +38,7 @@ from gatelearn_core.data.labels import (
 )
 from gatelearn_core.data.origins import Origins
 from gatelearn_core.data.schema import Missing, Schema
+from gatelearn_core.data.sparse import Matrix, SparseRows, as_dense, is_scipy_matrix
 from gatelearn_core.errors import InputError
 from gatelearn_core.limits import check_arity, check_dataset_bytes
 from gatelearn_core.wording import brief, counted, listing
@@ -47,12 +48,12 @@ class Dataset:
     """Rows of inputs and one or more named outputs.
 
     `inputs` is an array, a list of rows or a data frame; a fitting array is shared, not copied.
-    `labels` is one column of any labels, or a column of bits for each output. Where `cares` is
-    false, an output's value in that row does not matter. A data frame's columns that only count or
-    name its rows are left out, unless they are among `keep_columns`.
+    A scipy sparse matrix stays sparse. `labels` is one column of any labels, or a column of bits
+    for each output. Where `cares` is false, an output's value in that row does not matter. A data
+    frame's columns that only count or name its rows are left out, unless in `keep_columns`.
     """
 
-    inputs: Inputs
+    matrix: Matrix  # the inputs as they are held
     targets: Bits
     schema: Schema
     name = "dataset"
@@ -75,7 +76,10 @@ class Dataset:
         missing_words: str | Sequence[str] | None = None,
         keep_columns: str | int | Sequence[str | int] = (),
     ) -> None:
-        if not (tabular := has_columns(inputs)):
+        if is_scipy_matrix(inputs) and missing is None:
+            inputs, tabular = SparseRows.of(inputs), False
+            check_rows(np.empty((len(inputs), 1)))
+        elif not (tabular := has_columns(inputs)):
             inputs = as_exact_array(inputs, "inputs")
             check_rows(inputs)
             has_gaps = missing is not None or missing_words is not None
@@ -94,11 +98,11 @@ class Dataset:
         else:
             kept = None
             check_one_each(column, len(inputs), "labels")
-            inputs = as_inputs(inputs, exact=True)
+            if not isinstance(inputs, SparseRows):
+                check_finite(inputs := read_only(as_inputs(inputs, exact=True)))
             targets, meaning = code_labels(column, positive)
             check_dataset_bytes(inputs.nbytes + targets.size)
-            check_finite(inputs)
-            self.inputs, self.targets = read_only(inputs), read_only(targets)
+            self.matrix, self.targets = inputs, read_only(targets)
             self.schema = Schema(
                 inputs.shape[1], targets.shape[1], meaning, _names(features), _names(outputs)
             )
@@ -117,7 +121,7 @@ class Dataset:
     def assembled(
         cls,
         schema: Schema,
-        inputs: Inputs,
+        inputs: Matrix,
         targets: Bits,
         cares: Bits | None = None,
         filled: Bits | None = None,
@@ -127,7 +131,8 @@ class Dataset:
         """A dataset of parts that are already coded and checked."""
         dataset = cls.__new__(cls)
         dataset.schema, dataset.notes, dataset.origins = schema, notes, origins
-        dataset.inputs, dataset.targets = read_only(inputs), read_only(targets)
+        dataset.matrix = inputs if isinstance(inputs, SparseRows) else read_only(inputs)
+        dataset.targets = read_only(targets)
         if filled is not None:
             dataset.filled = read_only(filled)
         if cares is not None:
@@ -194,7 +199,7 @@ class Dataset:
         noted = copy.copy(self)
         noted.notes = (*self.notes, *notes)
         if lines is not None:
-            check_one_each(numbers := np.array(lines, np.int64), len(self.inputs), "lines")
+            check_one_each(numbers := np.array(lines, np.int64), len(self.matrix), "lines")
             noted.origins = Origins(read_only(numbers), are_lines=True)
         return noted
 
@@ -213,6 +218,15 @@ class Dataset:
         parts = np.where(self.filled, fill, self.inputs), self.targets, self.cares, self.filled
         dataset = self.assembled(schema, *parts, self.notes, self.origins)
         return dataset.named(self.name, self.versions)
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """Rows by features. For a sparse dataset, this writes out every cell."""
+        return read_only(as_dense(self.matrix))
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.matrix, SparseRows)
 
     @property
     def lines(self) -> NDArray[np.int64] | None:
@@ -251,12 +265,14 @@ class Dataset:
     @cached_property
     def is_binary(self) -> bool:
         """Whether every input is 0 or 1."""
-        return is_binary(self.inputs)
+        if isinstance(self.matrix, SparseRows):
+            return is_binary(self.matrix.values) and is_binary(self.matrix.tidy().values)
+        return is_binary(self.matrix)
 
     @cached_property
     def is_truth_table(self) -> bool:
         """Whether every combination of bits stands once, in any order."""
-        rows, width = self.inputs.shape
+        rows, width = self.matrix.shape
         if width > 30 or rows != 1 << width or not self.is_binary:
             return False
         seen = np.zeros(rows, bool)
@@ -268,7 +284,7 @@ class Dataset:
     def describe(self) -> str:
         """One line that says what was read."""
         layout, labels = self.schema.layout, self.labels
-        rows, width = self.inputs.shape
+        rows, width = self.matrix.shape
         if labels == CIRCUIT and layout and layout.outputs:
             keys = [each.name if layout.named else each.position for each in layout.outputs]
             meaning = f"output columns {listing(keys)}"

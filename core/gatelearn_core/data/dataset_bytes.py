@@ -2,7 +2,8 @@
 
 A header, the schema as JSON, then the inputs, the targets and, where there are any, the cares and
 the filled cells. Arrays run row by row, little-endian, and those of 0 and 1 take a bit a cell.
-Format 2 ends with the origins of the rows. A dataset that format 1 can hold is still written in it,
+Format 2 ends with the origins of the rows, and its inputs may be sparse: where each row starts, the
+columns, and the values. A dataset that format 1 can hold is still written in it,
 since its bytes are its hash.
 """
 
@@ -20,6 +21,7 @@ from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.inputs import check_finite
 from gatelearn_core.data.origins import Origins
 from gatelearn_core.data.schema import Schema
+from gatelearn_core.data.sparse import BYTES_A_NAME, Matrix, SparseRows
 from gatelearn_core.errors import InputError
 from gatelearn_core.formats import DATASET
 from gatelearn_core.limits import check_dataset_bytes
@@ -32,7 +34,7 @@ _HEADER = struct.Struct("<4sBB??QI")
 _ORIGINS = struct.Struct("<?Q")  # whether they are lines, and how many jumps follow
 _TYPES = {0: "u1", 1: "u1", 4: "<f4", 8: "<f8"}
 _BLOCK_BYTES = 2**20
-_BYTES_A_NAME = 64  # each feature and output gets one sooner or later
+_SPARSE = 0x80  # is added to the bytes an input
 
 
 def encode(*datasets: Dataset) -> Iterator[bytes]:
@@ -50,13 +52,19 @@ def encode(*datasets: Dataset) -> Iterator[bytes]:
 
 def _pieces(dataset: Dataset) -> Iterator[bytes]:
     schema = dataset.schema.to_json()
-    itemsize = 0 if dataset.is_binary else dataset.inputs.itemsize
+    matrix = dataset.matrix
+    itemsize = 0 if not dataset.is_sparse and dataset.is_binary else matrix.dtype.itemsize
     cares, filled = dataset.cares if dataset.has_dont_cares else None, dataset.filled
     present = (cares is not None, filled is not None)
-    version = 1 if dataset.schema.fits_first_format and not dataset.origins else DATASET.version
-    yield _HEADER.pack(_MAGIC, version, itemsize, *present, len(dataset.inputs), len(schema))
+    is_later = dataset.origins or dataset.is_sparse or not dataset.schema.fits_first_format
+    version, form = DATASET.version if is_later else 1, itemsize | _SPARSE * dataset.is_sparse
+    yield _HEADER.pack(_MAGIC, version, form, *present, len(matrix), len(schema))
     yield from _cut(schema)
-    for array, size in ((dataset.inputs, itemsize), (dataset.targets, 0), (cares, 0), (filled, 0)):
+    if isinstance(matrix, SparseRows):
+        for positions, kind in (matrix.starts, "<i8"), (matrix.columns, "<i4"):
+            yield from (block.astype(kind).tobytes() for block in _blocks(positions, 8))
+        matrix = matrix.values
+    for array, size in ((matrix, itemsize), (dataset.targets, 0), (cares, 0), (filled, 0)):
         for block in _blocks(array, size) if array is not None else ():
             cells = block.astype(_TYPES[size], copy=False) if size else np.packbits(block != 0)
             yield cells.tobytes()
@@ -92,31 +100,43 @@ def decode_each(chunks: Iterable[bytes], count: int) -> Iterator[Dataset]:
 
 
 def _next_dataset(stream: _Stream) -> Dataset:
-    magic, version, itemsize, has_cares, has_filled, rows, schema_bytes = _HEADER.unpack(
+    magic, version, form, has_cares, has_filled, rows, schema_bytes = _HEADER.unpack(
         stream.read(_HEADER.size)
     )
     if magic != _MAGIC:
         raise _damaged("it does not start like one")
     DATASET.check(version)
-    if itemsize not in _TYPES or not rows:
+    itemsize, is_sparse = form & ~_SPARSE, form & _SPARSE
+    if itemsize not in _TYPES or not rows or (is_sparse and (has_filled or not itemsize)):
         raise _damaged("its header is wrong")
     check_dataset_bytes(max(schema_bytes, rows * 2))
     schema = Schema.from_json(stream.read(schema_bytes))
     by_features, by_outputs = (rows, schema.feature_count), (rows, schema.output_count)
-    check_dataset_bytes(rows * (schema.feature_count * (itemsize or 1) + schema.output_count))
-    check_dataset_bytes(_BYTES_A_NAME * (schema.feature_count + schema.output_count))
-    inputs = stream.array(by_features, itemsize)
+    bytes_a_row = 8 if is_sparse else schema.feature_count * (itemsize or 1)
+    check_dataset_bytes(rows * (bytes_a_row + schema.output_count))
+    check_dataset_bytes(BYTES_A_NAME * (schema.feature_count + schema.output_count))
+    inputs: Matrix
+    if is_sparse:
+        inputs = _sparse_rows(stream, by_features, itemsize)
+    else:
+        check_finite(inputs := stream.array(by_features, itemsize))
     targets = stream.array(by_outputs, 0).view(bool)
     cares = stream.array(by_outputs, 0).view(bool) if has_cares else None
     filled = stream.array(by_features, 0).view(bool) if has_filled else None
     origins = _origins(stream, rows) if version > 1 else None
-    check_finite(inputs)
     if schema.labels.kind == "classes" and (np.count_nonzero(targets, axis=1) != 1).any():
         raise _damaged("a row is not of exactly one class")
     dataset = Dataset.assembled(schema, inputs, targets, cares, filled, origins=origins)
     if not itemsize:
         dataset.is_binary = True
     return dataset
+
+
+def _sparse_rows(stream: _Stream, shape: tuple[int, int], itemsize: int) -> SparseRows:
+    starts = np.frombuffer(stream.read(8 * (shape[0] + 1)), "<i8")
+    check_dataset_bytes(12 * (count := max(int(starts[-1]), 0)))
+    columns = np.frombuffer(stream.read(4 * count), "<i4")
+    return SparseRows.checked(stream.array((count, 1), itemsize)[:, 0], columns, starts, shape[1])
 
 
 def _origins(stream: _Stream, rows: int) -> Origins | None:

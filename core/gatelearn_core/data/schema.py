@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any, Literal
@@ -61,7 +61,7 @@ def spans_of(buses: Sequence[Bus], width: int) -> list[range]:
 class Layout:
     """The table that a dataset came from, so that another like it is read the same way."""
 
-    columns: tuple[Column, ...]
+    columns: tuple[Column, ...]  # none for a sparse file's, which are too many and only numbered
     width: int
     named: bool
     label: Column | None = None
@@ -96,7 +96,7 @@ class Schema:
     def features(self) -> tuple[str, ...]:
         if self.feature_names:
             return self.feature_names
-        if self.layout:
+        if self.layout and self.layout.columns:
             return tuple(name for column in self.layout.columns for name in column.features)
         return tuple(f"x{position}" for position in range(self.feature_count))
 
@@ -117,8 +117,15 @@ class Schema:
     @cached_property
     def table_layout(self) -> Layout:
         """The layout, or for plain arrays that of a table with one column for each feature."""
-        columns = (Column(name, position) for position, name in enumerate(self.features))
-        return self.layout or Layout(tuple(columns), self.feature_count, bool(self.feature_names))
+        if self.layout and self.layout.columns:
+            return self.layout
+        columns = tuple(Column(name, position) for position, name in enumerate(self.features))
+        plain = self.layout or Layout((), self.feature_count, bool(self.feature_names))
+        return replace(plain, columns=columns)
+
+    @property
+    def has_words(self) -> bool:
+        return any(column.categories for column in self.layout.columns) if self.layout else False
 
     def checked(self) -> Schema:
         """This schema, if its parts fit together."""
@@ -139,7 +146,7 @@ class Schema:
         )
         if layout:
             coded = [name for column in layout.columns for name in column.features]
-            _check_names("features", coded, self.feature_count)
+            _check_names("features", coded or None, self.feature_count)
             columns = [*layout.columns, *filter(None, [layout.label]), *layout.outputs]
             _check_names("columns", [column.name for column in columns], len(columns))
             fits &= all(0 <= column.position < layout.width < 2**31 for column in columns)

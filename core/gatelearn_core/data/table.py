@@ -28,6 +28,7 @@ from gatelearn_core.data.inputs import (
 from gatelearn_core.data.labels import positions_among
 from gatelearn_core.data.origins import Origins
 from gatelearn_core.data.schema import Bus, DecimalMark, spans_of
+from gatelearn_core.data.sparse import SparseRows
 from gatelearn_core.errors import InputError
 from gatelearn_core.limits import check_dataset_bytes
 from gatelearn_core.wording import brief, suggestion
@@ -42,7 +43,8 @@ class Table:
     """Columns, with the `header` above them if there is one. A column without a name has "".
 
     `lines` gives each row's place in its file. In a `typed` table, text was meant as text. A sparse
-    table has a `first_index`: its columns are numbered inputs, then the label.
+    table has a `first_index`: its columns are numbered inputs, then the label. If the inputs are in
+    `sparse`, the label is its only column.
     """
 
     columns: Sequence[pl.Series]
@@ -53,6 +55,7 @@ class Table:
     typed: bool = False
     first_index: int | None = None
     index_is_stated: bool = False
+    sparse: SparseRows | None = None
     respelt: str | None = None  # the decimal mark, if numbers had to be rewritten
     decimal: DecimalMark | None = None  # the same, if the file or the user settled it
     point_is_guessed: bool = False  # each point may as well stand between thousands, as in 1.250
@@ -131,6 +134,14 @@ class Table:
 
     def span_of(self, position: int) -> int:
         return bisect_right(self.spans, position, key=lambda span: span.start) - 1
+
+    def written_out(self) -> Table:
+        """With a column for each of the `sparse` inputs."""
+        if self.sparse is None:
+            return self
+        self.check_size(*self.sparse.shape)
+        columns = map(pl.Series, self.sparse.dense().T)
+        return replace(self, columns=[*columns, *self.columns], sparse=None)
 
     def take(self, rows: NDArray[Any]) -> Table:
         """These rows, which still know where they stood."""

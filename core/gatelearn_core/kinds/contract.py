@@ -54,7 +54,7 @@ class Kind(Generic[Options]):
             for source in sources:
                 check_limit("max_jobs_at_once", len(requests) + 1, "jobs in a submit", remedy)
                 request = self._request(source, given)
-                size += request.dataset.inputs.nbytes + request.dataset.targets.nbytes
+                size += request.dataset.matrix.nbytes + request.dataset.targets.nbytes
                 check_limit("max_dataset_bytes", size, "bytes of datasets in a submit", remedy)
                 requests.append(request)
         except InputError as error:

@@ -16,6 +16,7 @@ from gatelearn_core.data.table import Table
 from gatelearn_core.data.truth_tables import bits
 from gatelearn_core.data.truth_tables.buses import bit_names, find_buses, with_bits_apart
 from gatelearn_core.errors import InputError
+from gatelearn_core.models.indices import index_shift
 from gatelearn_core.wording import counted, listing
 
 _ADD_A_HEADER = "give it a header with the names"
@@ -33,7 +34,7 @@ def find_columns(schema: Schema, table: Table, labelled: bool) -> tuple[Table, P
     layout = _with_answers(schema)
     count = len(layout.columns)
     if table.first_index is not None:
-        return _padded(layout, table), Places(tuple(range(count)), (count,))
+        return _padded(schema, table), Places(tuple(range(count)), (count,))
     if table.header:
         split = with_bits_apart(table, _buses_by_name(layout, table))
         if places := _by_name(schema, layout, split):
@@ -201,31 +202,10 @@ def _buses_by_position(layout: Layout, table: Table, labelled: bool) -> dict[int
     return widths
 
 
-def _padded(layout: Layout, table: Table) -> Table:
+def _padded(schema: Schema, table: Table) -> Table:
     """A sparse table with the model's columns: an index that it never uses is zero."""
-    *columns, label = table.columns
-    zeros = pl.zeros(table.height, pl.UInt8, eager=True)
-    count = len(layout.columns)
-    bases = (layout.first_index, table.first_index)
-    if not table.index_is_stated:
-        if bases == (1, 0):
-            raise InputError(
-                "the indices start at 0, but the training file's at 1; "
-                "set index_base=0 if index 0 is the first input",
-                field="index_base",
-            )
-        if bases == (0, 1):
-            columns.insert(0, zeros)
-        if bases == (None, 1) and len(columns) < count:
-            raise InputError(
-                "no index is 0 and none is the last, so the first input may be index 0 or 1; "
-                "set index_base=0 or index_base=1",
-                field="index_base",
-            )
-    # Beyond a sparse training file's last index every input was zero, and so has no weight.
-    if len(columns) > count and layout.first_index is None:
-        raise InputError(
-            f"the rows have {len(columns):,} inputs, but the model needs {count:,}; drop the rest"
-        )
+    *columns, label = table.written_out().columns
+    zeros, count = pl.zeros(table.height, pl.UInt8, eager=True), len(schema.table_layout.columns)
+    columns = [zeros] * index_shift(schema, table, len(columns), count) + columns
     columns += [zeros] * (count - len(columns))
-    return replace(table, columns=[*columns[:count], label])
+    return replace(table, columns=[*columns[:count], label], sparse=None)

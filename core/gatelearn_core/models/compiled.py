@@ -4,7 +4,7 @@ import math
 
 from gatelearn_core.compiler.jit import Activate, Pointer, inlined
 from gatelearn_core.compiler.pointers import prefetch, skip
-from gatelearn_core.compiler.vectors import raw_dot
+from gatelearn_core.compiler.vectors import stored_dot
 from gatelearn_core.models.neurons import Response
 
 
@@ -26,7 +26,7 @@ def respond(work: Response, activate: Activate) -> int:
             weights, exact = skip(work.weights, output * work.stride), work.exact[output]
             for index in range(start, stop):
                 row, bias = skip(rows, (index - start) * width), work.biases[output]
-                z = raw_dot(weights, row, width) + bias
+                z = stored_dot(weights, work, index, row) + bias
                 if exact and abs(z) <= rounding_error(weights, row, width, bias) < math.inf:
                     z = 0.0  # a tie on paper, as in 0.1 + 0.2 - 0.3
                 at = index * work.outputs + output

@@ -14,16 +14,18 @@ from gatelearn_core.data.coding import (
     complete_rows,
     inputs_of,
     label_cells,
+    sparse_labels,
 )
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.data.inputs import Inputs
 from gatelearn_core.data.labels import Bits, positions_among
 from gatelearn_core.data.schema import Column, Schema
+from gatelearn_core.data.sparse import Matrix, SparseRows, as_dense
 from gatelearn_core.data.table import Table
 from gatelearn_core.data.truth_tables import bits
 from gatelearn_core.data.truth_tables.dont_cares import without_dont_cares
 from gatelearn_core.errors import InputError
 from gatelearn_core.models.columns import Places, find_columns
+from gatelearn_core.models.indices import lined_up
 from gatelearn_core.wording import listing, suggestion
 
 _MISSING_REMEDY = 'fill it in, or train with missing="mean"'
@@ -34,8 +36,10 @@ class Matcher(NamedTuple):
     lenient: bool  # whether a word that training never saw may pass
     missing_words: Any  # in the place of those of training
 
-    def inputs(self, rows: Any) -> Inputs:
+    def inputs(self, rows: Any) -> Matrix:
         """The inputs of a table, which may hold other columns too."""
+        if (sparse := self._sparse_inputs(rows)) is not None:
+            return sparse
         table, places = self._found(rows, labelled=False)
         table.check_sound(places.inputs)
         values = self._cells(table, places)
@@ -46,6 +50,11 @@ class Matcher(NamedTuple):
     def labelled(self, rows: Any, target: str | int | None) -> Dataset:
         """The inputs and targets of a table. Incomplete rows are dropped where training did so."""
         schema = self.schema
+        sparse = self._sparse_inputs(rows)
+        if sparse is not None and target is None and not self._has_outputs:
+            targets = self._targets(rows, len(rows.columns) - 1, sparse_labels(rows, False))
+            origins = rows.origins_of(np.ones(rows.height, bool))
+            return Dataset.assembled(schema, sparse, targets, origins=origins)
         table, places = self._found(rows, labelled=True)
         places = self._with_answers(table, places, target)
         table.check_sound([*places.inputs, *places.answers])
@@ -71,7 +80,7 @@ class Matcher(NamedTuple):
         cares = None if cares is None else np.broadcast_to(cares[kept], whole.shape)
         return Dataset.assembled(schema, inputs, whole, cares, origins=origins)
 
-    def recoded(self, dataset: Dataset) -> Inputs:
+    def recoded(self, dataset: Dataset) -> Matrix:
         """The inputs of a dataset that was coded by itself, perhaps with other categories."""
         layout = dataset.schema.table_layout
         columns, start = [], 0
@@ -100,9 +109,22 @@ class Matcher(NamedTuple):
         )
         return self.inputs(table)
 
+    def _sparse_inputs(self, rows: Any) -> SparseRows | None:
+        """Those of a sparse file, which are never padded with zeros to a wide model's width."""
+        if not isinstance(rows, Table) or rows.first_index is None or self.schema.has_words:
+            return None
+        if (sparse := rows.sparse) is None:
+            if self.schema.layout and self.schema.layout.columns:
+                return None
+            values = bits.side_by_side(rows.columns[:-1]).cast(pl.Float64).to_numpy()
+            row, column = np.nonzero(values)
+            sparse = SparseRows.of_cells(row, column, values[row, column], values.shape)
+        return lined_up(self.schema, sparse, rows)
+
     @property
     def _has_outputs(self) -> bool:
-        return self.schema.labels.kind == "circuit" or bool(self.schema.table_layout.outputs)
+        layout = self.schema.layout
+        return self.schema.labels.kind == "circuit" or bool(layout and layout.outputs)
 
     def _found(self, rows: Any, labelled: bool) -> tuple[Table, Places]:
         words = self.missing_words
@@ -150,7 +172,7 @@ class Matcher(NamedTuple):
             for column, at in zip(self.schema.table_layout.columns, places.inputs, strict=True)
         }
 
-    def _coded(self, table: Table, values: dict[int, pl.Series]) -> Inputs:
+    def _coded(self, table: Table, values: dict[int, pl.Series]) -> Matrix:
         columns, fill = self.schema.table_layout.columns, self.schema.fill
         known = [
             self._known_words(table, at, series, column) if column.categories else series
@@ -159,7 +181,8 @@ class Matcher(NamedTuple):
         inputs = inputs_of(columns, known)
         if fill is None or not any(series.null_count() for series in known):
             return inputs
-        return np.where(np.isnan(inputs), fill, inputs)
+        dense = as_dense(inputs)
+        return np.where(np.isnan(dense), fill, dense)
 
     def _known_words(self, table: Table, at: int, text: pl.Series, column: Column) -> pl.Series:
         words = text.drop_nulls().unique(maintain_order=True).to_list()

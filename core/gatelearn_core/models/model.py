@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.inputs import (
-    Inputs,
     as_array,
     check_finite,
     read_only,
 )
 from gatelearn_core.data.labels import Bits, Label
 from gatelearn_core.data.schema import Schema
+from gatelearn_core.data.sparse import Matrix, SparseRows, as_dense
 from gatelearn_core.errors import InputError
 from gatelearn_core.models.evaluation import Evaluation
 from gatelearn_core.models.model_file import Saved
@@ -149,12 +149,12 @@ class Model:
         by_class = self.schema.labels.kind == "classes"
         confusions = np.zeros((1 if by_class else outputs, size, size), np.int64)
         step = max(1, _CELLS_A_BLOCK // outputs)
-        for start in range(0, len(dataset.inputs), step):
+        for start in range(0, len(dataset.matrix), step):
             block = slice(start, start + step)
             truth, counts = dataset.targets[block].astype(np.intp), dataset.cares[block]
             if by_class:
                 truth, counts = truth.argmax(axis=1)[:, None], np.any(counts, axis=1)[:, None]
-            choices = self._choices(dataset.inputs[block]).reshape(truth.shape)
+            choices = self._choices(dataset.matrix[block]).reshape(truth.shape)
             cells = (np.arange(len(confusions)) * size + truth) * size + choices
             counted_cells = cells[counts if mask is None else counts & mask[block, None]]
             confusions += np.bincount(counted_cells, minlength=confusions.size).reshape(
@@ -204,14 +204,15 @@ class Model:
     def _neurons(self) -> Neurons:
         return Neurons(self.activations, self.weights, self.bias, self.exact)
 
-    def _respond(self, inputs: Inputs) -> tuple[NDArray[np.float64], Bits]:
+    def _respond(self, inputs: Matrix) -> tuple[NDArray[np.float64], Bits]:
         sums, fires = self._neurons.respond(inputs)
         # An input that is not finite shows in the sums, which are far fewer.
-        if inputs.itemsize > 1 and np.count_nonzero(np.isfinite(sums)) < sums.size:
-            check_finite(inputs)
+        may_be_wrong = not isinstance(inputs, SparseRows) and inputs.itemsize > 1
+        if may_be_wrong and np.count_nonzero(np.isfinite(sums)) < sums.size:
+            check_finite(as_dense(inputs))
         return sums, fires
 
-    def _choices(self, inputs: Inputs) -> NDArray[Any]:
+    def _choices(self, inputs: Matrix) -> NDArray[Any]:
         """For each row the position of its label, or for a circuit its bits."""
         sums, fires = self._respond(inputs)
         kind = self.schema.labels.kind

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from gatelearn_core.compiler import arguments
 from gatelearn_core.compiler.arguments import CONTROL, address, aligned_zeros, padded
 from gatelearn_core.compiler.kernels import Kernel, compiled, raised_by
 from gatelearn_core.data.inputs import INPUT_TYPES
+from gatelearn_core.data.sparse import Matrix, SparseRows
 from gatelearn_core.plugins import registry
 
 Floats = NDArray[np.float64]
@@ -22,6 +23,9 @@ class Response(NamedTuple):
     """Rows to predict."""
 
     inputs: arguments.Inputs  # rows x width
+    sparse: int  # then `inputs` has only the values of a SparseRows, and the next two its positions
+    starts: arguments.Starts
+    columns: arguments.Columns
     rows: int
     width: int
     row_step: int  # in elements, like the next
@@ -42,6 +46,18 @@ class Response(NamedTuple):
 RESPOND = Kernel(Response, "gatelearn_core.models.compiled:respond")
 
 
+def needs_every_cell(width: int, exact: bool) -> bool:
+    """Sums that go as on paper, from left to right or in decimals, are not made on sparse rows."""
+    return width < 16 or exact
+
+
+def addresses_of(matrix: Matrix) -> tuple[int, int, int, int]:
+    """The arguments `inputs`, `sparse`, `starts` and `columns` of a kernel."""
+    if isinstance(matrix, SparseRows):
+        return address(matrix.values), True, address(matrix.starts), address(matrix.columns)
+    return address(matrix), False, 0, 0
+
+
 class Neurons:
     """One activation, one row of weights and one bias for each output."""
 
@@ -50,6 +66,7 @@ class Neurons:
     ) -> None:
         self._outputs, self._width = weights.shape
         decimal = np.array(exact or [False] * len(bias), bool)
+        self._exact = bool(decimal.any())
         names = np.array(activations, dtype=object)
         masks = {name: names == name for name in dict.fromkeys(activations)}
         self._layers = [
@@ -57,11 +74,14 @@ class Neurons:
             for name, mask in masks.items()
         ]
 
-    def respond(self, inputs: NDArray[Any]) -> Responses:
+    def respond(self, inputs: Matrix) -> Responses:
         """Each neuron's sum for each row, and whether it fires: both rows by outputs."""
         if inputs.shape[1:] != (self._width,) or inputs.dtype not in INPUT_TYPES:
             raise ValueError(f"expected rows of {self._width} inputs as uint8, float32 or float64")
-        inputs = inputs if inputs.flags.aligned else inputs.copy()
+        if isinstance(inputs, SparseRows):
+            inputs = inputs.dense() if needs_every_cell(self._width, self._exact) else inputs
+        elif not inputs.flags.aligned:
+            inputs = inputs.copy()
         if len(self._layers) == 1:
             return self._layers[0][1].respond(inputs)
         shape = len(inputs), self._outputs
@@ -82,18 +102,18 @@ class _Layer:
         self._weights = aligned_zeros(outputs * padded(width)).reshape(outputs, -1)
         self._weights[:, :width] = weights
 
-    def respond(self, inputs: NDArray[Any]) -> Responses:
+    def respond(self, inputs: Matrix) -> Responses:
         activation = registry.activation(self._name)
         (rows, width), (outputs, stride) = inputs.shape, self._weights.shape
         sums, fires = np.empty((rows, outputs)), np.empty((rows, outputs), bool)
         control = np.zeros(1, CONTROL)
         row_step, column_step = width, 1
         block, staged = 1 + 2048 // width, None
-        if not inputs.flags.c_contiguous:
+        if isinstance(inputs, np.ndarray) and not inputs.flags.c_contiguous:
             row_step, column_step = (step // inputs.itemsize for step in inputs.strides)
             block, staged = 16, np.empty((16, width), inputs.dtype)
         work = Response(
-            inputs=address(inputs),
+            *addresses_of(inputs),
             rows=rows,
             width=width,
             row_step=row_step,

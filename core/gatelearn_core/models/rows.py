@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.data.inputs import INPUT_TYPES, Inputs, as_array, as_inputs, has_columns
+from gatelearn_core.data.inputs import INPUT_TYPES, as_array, as_inputs, has_columns
 from gatelearn_core.data.labels import Bits, loosely
 from gatelearn_core.data.schema import Schema
+from gatelearn_core.data.sparse import Matrix, SparseRows, is_scipy_matrix
 from gatelearn_core.errors import InputError
+from gatelearn_core.models.indices import lined_up
 from gatelearn_core.plugins.readers import File
 from gatelearn_core.reading.loading import opened
 from gatelearn_core.wording import brief
@@ -63,16 +65,18 @@ class RowReader:
             isinstance(loosely(word), str) for word in (*words, *(layout.missing_words or ()))
         )
 
-    def inputs(self, rows: Any, reader_options: dict[str, Any]) -> Inputs:
+    def inputs(self, rows: Any, reader_options: dict[str, Any]) -> Matrix:
         if not (reader_options or isinstance(rows, str | os.PathLike | File)):
             return self._inputs_in(rows, _AS_IN_TRAINING)
         options, words = _split(reader_options)
         with opened(rows, options, self.schema.table_layout) as content:
             return self._inputs_in(content, words)
 
-    def _inputs_in(self, rows: Any, words: _Words) -> Inputs:
+    def _inputs_in(self, rows: Any, words: _Words) -> Matrix:
         if isinstance(rows, Dataset):
             return self._inputs_of(rows, words)
+        if is_scipy_matrix(rows):
+            return lined_up(self.schema, SparseRows.of(rows), None)
         width = self.schema.feature_count
         takes_numbers = self._takes_numbers and not words.missing
         if takes_numbers and _is_array_of(rows, self.schema.features):
@@ -92,14 +96,17 @@ class RowReader:
                 return inputs if fill is None else np.where(np.isnan(inputs), fill, inputs)
         return self._matcher(words).inputs(rows)
 
-    def _inputs_of(self, dataset: Dataset, words: _Words) -> Inputs:
+    def _inputs_of(self, dataset: Dataset, words: _Words) -> Matrix:
         ours, theirs = self.schema, dataset.schema
+        is_numbered = not (theirs.feature_names or (theirs.layout and theirs.layout.columns))
+        if isinstance(dataset.matrix, SparseRows) and is_numbered:
+            return lined_up(ours, dataset.matrix, theirs.layout)
         if _columns_of(theirs) != _columns_of(ours):
             same_width = theirs.feature_count == ours.feature_count
             if theirs.layout or theirs.feature_names or not same_width:
                 return self._matcher(words).recoded(dataset)
         if dataset.filled is None or ours.fill is None:
-            return dataset.inputs
+            return dataset.matrix
         return np.where(dataset.filled, ours.fill, dataset.inputs)
 
     def _targets_of(self, dataset: Dataset) -> tuple[Bits, Bits]:

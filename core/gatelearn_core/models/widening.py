@@ -12,6 +12,7 @@ from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.inputs import as_array, as_inputs, check_finite, check_one_each
 from gatelearn_core.data.labels import Label, Labels, distinct_labels, positions_among, sort_key
 from gatelearn_core.data.schema import Column, Schema
+from gatelearn_core.data.sparse import Matrix, SparseRows
 from gatelearn_core.errors import InputError
 from gatelearn_core.models.model import Model
 from gatelearn_core.models.rows import RowReader
@@ -45,8 +46,7 @@ def dataset_for(model: Model, source: Any) -> Dataset:
             )
     joint = _joined(schema, found.schema, new_columns=isinstance(source, Dataset))
     coded = RowReader(joint).labelled(found, None, {})
-    inputs = as_inputs(coded.inputs)
-    check_finite(inputs)
+    inputs = _trainable(coded.matrix)
     dataset = Dataset.assembled(
         joint, inputs, coded.targets, coded.cares, notes=found.notes, origins=found.origins
     )
@@ -62,6 +62,11 @@ def widened(model: Model, schema: Schema) -> Model:
         vectors = np.vstack([-vectors, vectors]) if old.labels.kind == "binary" else vectors
         places = positions_among(old.labels.values, schema.labels.values)
         vectors = np.array([0 * vectors[0] if at is None else vectors[at] for at in places])
+    activations = model.activations
+    if len(vectors) != len(activations):
+        activations = activations[:1] * len(vectors)
+    if schema.layout == old.layout:
+        return Model(schema, activations, vectors[:, :-1], vectors[:, -1])
     known = dict(zip(old.features, vectors.T, strict=False))
     weights, bias = [], vectors[:, -1]
     for column in schema.table_layout.columns:
@@ -71,19 +76,21 @@ def widened(model: Model, schema: Schema) -> Model:
             base = known.get(f"{column.name}={column.categories[0]}", base)
         weights += [known.get(feature, 0 * base) - base for feature in column.features]
         bias = bias + base
-    activations = (
-        model.activations
-        if len(vectors) == len(model.bias)
-        else model.activations[:1] * len(vectors)
-    )
     return Model(schema, activations, np.column_stack(weights), bias)
+
+
+def _trainable(inputs: Matrix) -> Matrix:
+    """Rows to predict may lie anyhow in memory, and are checked only by their sums."""
+    if not isinstance(inputs, SparseRows):
+        check_finite(inputs := as_inputs(inputs))
+    return inputs
 
 
 def _as_the_model_reads(schema: Schema, source: Any) -> Dataset:
     reader = RowReader(schema)
     if not isinstance(source, Apart):
         return reader.labelled(source, None, {})
-    inputs, column = as_inputs(reader.inputs(source.inputs, {})), as_array(source.labels, "labels")
+    inputs, column = _trainable(reader.inputs(source.inputs, {})), as_array(source.labels, "labels")
     check_one_each(column, len(inputs), "labels")
     if column.ndim > 1:
         return Dataset(*source)
@@ -103,6 +110,8 @@ def _joined(ours: Schema, theirs: Schema, new_columns: bool) -> Schema:
                 output_count=len(classes),
                 output_names=None,
             )
+    if not (ours.feature_names or (ours.layout and ours.layout.columns)):  # it has only numbers
+        return joint
     layout, other = ours.table_layout, theirs.table_layout
     if not (layout.named and other.named) and len(layout.columns) != len(other.columns):
         return joint

@@ -18,7 +18,7 @@ def admit(dataset: Dataset, settings: Settings) -> tuple[Dataset, Settings]:
     """The dataset to train on, and the settings to train with."""
     settings = with_defaults(dataset, with_start_matched(dataset, settings))
     activations = [registry.activation(name) for name in settings.activation]
-    width = dataset.inputs.shape[1]
+    width = dataset.matrix.shape[1]
     if isinstance(settings.weights, tuple) and len(settings.weights) != width:
         raise InputError(
             f"weights has {len(settings.weights)} number(s), but the dataset has {width} "

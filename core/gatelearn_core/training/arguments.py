@@ -4,7 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from gatelearn_core.compiler.arguments import Bytes, Control, Floats, Inputs
+from gatelearn_core.compiler.arguments import Bytes, Columns, Control, Floats, Inputs, Starts
 from gatelearn_core.compiler.kernels import Kernel
 
 RUN = np.dtype(
@@ -55,6 +55,9 @@ class Training(NamedTuple):
     """
 
     inputs: Inputs  # rows x width
+    sparse: int  # then `inputs` has only the values of a SparseRows, and the next two its positions
+    starts: Starts
+    columns: Columns
     marks: Bytes  # outputs x rows
     rows: int
     width: int
@@ -75,7 +78,7 @@ class Training(NamedTuple):
     sample_mask: int  # the average takes a sample when these bits of the count of rows are 0
     to_log_odds: int
     scratch: Floats  # 3 x rows, for that
-    extras: int  # whether there is a margin, a class weight, a grid, an average or a trace
+    extras: int  # any of: a margin, a class weight, a grid, an average, a trace or sparse rows
     block: int  # rows that a group of runs visits before it moves on
     staged: Inputs  # room for a block and one more row, `staged_step` apart
     staged_step: int  # 0 to read the rows where they are

@@ -13,6 +13,7 @@ from gatelearn_core.compiler.arguments import ABANDON, CONTROL, PAUSE, address, 
 from gatelearn_core.compiler.kernels import Compiled, compiled, raised_by
 from gatelearn_core.formats import CHECKPOINT
 from gatelearn_core.jobs import Abandoned
+from gatelearn_core.models.neurons import addresses_of
 from gatelearn_core.plugins import registry
 from gatelearn_core.training import arguments
 from gatelearn_core.training.plan import Floats, Plan
@@ -61,7 +62,7 @@ class Batch:
 
     def compiled(self) -> Compiled:
         """The loop. The first call in a process may take seconds."""
-        return compiled(arguments.TRAIN, self.plan.dataset.inputs.dtype, self.activation)
+        return compiled(arguments.TRAIN, self.plan.matrix.dtype, self.activation)
 
     @property
     def done(self) -> bool:
@@ -116,7 +117,7 @@ class Batch:
         staged = aligned_zeros((block + 1) * plan.padded) if is_staged else None
         written = self.compiled()(
             arguments.Training(
-                inputs=address(plan.dataset.inputs),
+                *addresses_of(plan.matrix),
                 marks=address(plan.marks),
                 rows=plan.rows,
                 width=width,

@@ -16,7 +16,7 @@ from gatelearn_core.wording import brief
 
 def held_out_rows(dataset: Dataset, settings: Settings) -> NDArray[np.bool_]:
     """A mask of rows, drawn so that each class gives its share."""
-    rows = len(dataset.inputs)
+    rows = len(dataset.matrix)
     held = np.zeros(rows, bool)
     if not settings.holdout:
         return held

@@ -7,23 +7,23 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core.compiler.arguments import address, padded
-from gatelearn_core.compiler.kernels import compiled
+from gatelearn_core.compiler.arguments import padded
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.sparse import Matrix, SparseRows
 from gatelearn_core.errors import LimitError
 from gatelearn_core.limits import limits
+from gatelearn_core.models.neurons import needs_every_cell
 from gatelearn_core.plugins import registry
 from gatelearn_core.training.admission import count_runs, is_shuffled, is_standardized
 from gatelearn_core.training.arguments import (
     DONT_CARE,
     HELD_FALSE,
     HELD_TRUE,
-    MEASURE,
     TRUE,
-    Moments,
 )
 from gatelearn_core.training.holdout import held_out_rows
 from gatelearn_core.training.preparation.exactness import Decimals
+from gatelearn_core.training.preparation.scaling import DenseColumns, SparseColumns
 from gatelearn_core.training.preparation.start import start_vectors
 from gatelearn_core.training.preparation.weighting import row_weights
 from gatelearn_core.training.settings import DEFAULT_RATE, Settings
@@ -38,10 +38,11 @@ _LONGEST_INTERVAL = 64
 class Plan:
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.dataset, self.settings = dataset, settings
-        self.rows, self.width = dataset.inputs.shape
+        self.rows, self.width = dataset.matrix.shape
         self.shuffle = is_shuffled(dataset, settings)
         self.standardize, record = is_standardized(dataset, settings), settings.record_weights
         self.averages, self.exact = settings.keep == "average", bool(settings.exact)
+        self.matrix = self._matrix()
         snapshots = count_runs(dataset, settings) * settings.budget * (self.width + 1)
         self.record_weights = snapshots <= SNAPSHOTS_BY_DEFAULT if record is None else record
         self.marks = self._marks()
@@ -54,7 +55,7 @@ class Plan:
         self.start = start_vectors(dataset, settings)
         self.row_weights = row_weights(dataset, settings)
         self.padded_scaling = np.zeros((2, self.padded + 8))
-        self.scaling[:] = self._standardizing() if self.standardize else [[0], [1]]
+        self.scaling[:] = self._columns.standardizing(settings) if self.standardize else [[0], [1]]
         self._rates: dict[str, Floats] = {}
 
     @property
@@ -66,7 +67,8 @@ class Plan:
     def has_extras(self) -> bool:
         """Whether there is more to do than the plain rule."""
         settings = self.settings
-        return bool(self.averages or self.exact or settings.margin or settings.class_weight)
+        is_sparse = isinstance(self.matrix, SparseRows)
+        return any((self.averages, self.exact, settings.margin, settings.class_weight, is_sparse))
 
     def rates(self, name: str) -> Floats:
         """For an activation: the learning rates, and the margin and the grid that go with each."""
@@ -90,18 +92,18 @@ class Plan:
     def sample_interval(self) -> int:
         """How many rows lie between the samples of an average: a power of two."""
         rows = int(self.row_counts[0].max())
-        return min(
-            1 << max(rows // _FEWEST_SAMPLES_AN_EPOCH, 1).bit_length() - 1, _LONGEST_INTERVAL
-        )
+        interval = min(rows // _FEWEST_SAMPLES_AN_EPOCH, _LONGEST_INTERVAL)
+        if isinstance(self.matrix, SparseRows):
+            # A sample touches every weight, and must cost no more than the rows before it.
+            as_costly = self.width * self.rows // max(len(self.matrix.values), 1)
+            interval = min(max(interval, 2 * as_costly), rows)
+        return 1 << max(interval, 1).bit_length() - 1
 
     @cached_property
     def _mean_square(self) -> float:
         """The mean of ‖x‖² + 1 as training sees the rows: how far a step of 1 moves a row's sum."""
-        mean, deviation = self._moments
-        centre, scale = self.scaling
         with np.errstate(over="ignore"):
-            squares = ((mean - centre) * scale) ** 2 + (deviation * scale) ** 2
-            return float(np.cumsum(squares)[-1] + 1)  # cumsum adds from left to right on every CPU
+            return self._columns.mean_square(self.scaling if self.standardize else None) + 1
 
     @cached_property
     def row_counts(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -124,6 +126,13 @@ class Plan:
             )
         return most - stored
 
+    def _matrix(self) -> Matrix:
+        """The inputs as the loop reads them."""
+        matrix = self.dataset.matrix
+        if not isinstance(matrix, SparseRows) or needs_every_cell(self.width, self.exact):
+            return self.dataset.inputs
+        return matrix.tidy() if self.standardize else matrix
+
     def _marks(self) -> NDArray[np.uint8]:
         marks = np.array(self.dataset.targets.T, np.uint8, order="C")
         if self.settings.holdout:
@@ -133,27 +142,8 @@ class Plan:
         return marks
 
     @cached_property
-    def _moments(self) -> tuple[Floats, Floats]:
-        """The mean and standard deviation of each column, over the rows that are trained on."""
-        inputs, seen = self.dataset.inputs, np.logical_or.reduce(self.marks <= TRUE)
-        _, _, mean, deviation = results = np.zeros((4, self.width))
-        if count := np.count_nonzero(seen):
-            work = Moments(
-                address(inputs), self.rows, self.width, address(seen), 1 / count,
-                *map(address, results),
-            )  # fmt: skip
-            compiled(MEASURE, inputs.dtype)(work)
-        return mean, deviation
-
-    def _standardizing(self) -> tuple[Floats, Floats]:
-        mean, deviation = self._moments
-        varies = deviation > 1e-300
-        # A constant column says nothing that the bias does not, so it gets no weight: a drawn one
-        # would sway predictions on rows where that column differs.
-        silent = (
-            self.settings.learn_bias and self.settings.weights is None and not self.settings.start
-        )
-        scale = np.full(self.width, 0.0 if silent else 1.0)
-        scale[varies] = 1 / deviation[varies]
-        centre = mean if self.settings.learn_bias else np.zeros(self.width)
-        return centre, scale
+    def _columns(self) -> DenseColumns | SparseColumns:
+        matrix, seen = self.matrix, np.logical_or.reduce(self.marks <= TRUE)
+        if isinstance(matrix, SparseRows):
+            return SparseColumns(matrix, seen)
+        return DenseColumns(matrix, seen)

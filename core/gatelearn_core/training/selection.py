@@ -164,7 +164,7 @@ def _accuracies(dataset: Dataset, settings: Settings, rows: Sequence[RunRow], ma
     right = np.zeros((len(masks), len(rows) // classes))
     for start in range(0, len(truth), step := max(16, _SUMS_AT_ONCE // len(rows))):
         block = slice(start, start + step)
-        sums = neurons.respond(dataset.inputs[block])[0]
+        sums = neurons.respond(dataset.matrix[block])[0]
         hits = sums.reshape(len(sums), classes, -1).argmax(axis=1) == truth[block, None]
         right += [hits[mask].sum(axis=0) for mask in masks[:, block]]
     with np.errstate(invalid="ignore"):

@@ -216,8 +216,8 @@ class Settings(BaseModel):
     )
     standardize: Annotated[bool | None, _UNWRAP_NUMPY] = Field(
         None,
-        description="Train on standardized inputs. It is on, except for truth tables, exercises "
-        "and inputs that are all 0 or 1.",
+        description="Train on standardized inputs. It is on, except for truth tables, exercises, "
+        "sparse rows and inputs that are all 0 or 1.",
     )
     shuffle: Annotated[bool | None, _UNWRAP_NUMPY] = Field(
         None,

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.sparse import SparseRows
 from gatelearn_core.training.admission import count_runs, is_shuffled
 from gatelearn_core.training.settings import Settings
 
@@ -40,7 +41,9 @@ class RunRange(NamedTuple):
 
 def epoch_seconds(dataset: Dataset) -> float:
     """Roughly what one epoch of one run costs. Only sizes depend on it, never results."""
-    rows, width = dataset.inputs.shape
+    rows, width = dataset.matrix.shape
+    if isinstance(dataset.matrix, SparseRows):
+        return 1e-8 * int(rows) + 2e-9 * (len(dataset.matrix.values) + int(width))
     return 1e-7 + int(rows) * (1e-8 + 1e-10 * int(width))
 
 
@@ -62,20 +65,20 @@ def batches(dataset: Dataset, settings: Settings) -> list[RunRange]:
     by_cost = int(BATCH_SECONDS / (epoch_seconds(dataset) * settings.budget))
     to_share_rows = min(math.isqrt(runs), group_size(dataset, settings))
     size = max(by_cost, to_share_rows, -(-runs // ENOUGH_BATCHES))
-    most = min(MOST_RUNS_IN_A_BATCH, MOST_WEIGHTS_IN_A_BATCH // dataset.inputs.shape[1])
+    most = min(MOST_RUNS_IN_A_BATCH, MOST_WEIGHTS_IN_A_BATCH // dataset.matrix.shape[1])
     return run_ranges(dataset, settings, max(1, min(size, most)))
 
 
 def is_small(dataset: Dataset, settings: Settings) -> bool:
-    runs, width = count_runs(dataset, settings), dataset.inputs.shape[1]
+    runs, width = count_runs(dataset, settings), dataset.matrix.shape[1]
     seconds = runs * (settings.budget * epoch_seconds(dataset) + _SECONDS_TO_STORE_A_WEIGHT * width)
     is_one_batch = len(settings.activation) == 1  # for so little work, each activation is one
-    return is_one_batch and seconds <= _SMALL_SECONDS and dataset.inputs.nbytes <= _SMALL_BYTES
+    return is_one_batch and seconds <= _SMALL_SECONDS and dataset.matrix.nbytes <= _SMALL_BYTES
 
 
 def group_size(dataset: Dataset, settings: Settings) -> int:
     """How many runs go through their epochs together, so that a row is fetched once for all."""
-    if dataset.inputs.nbytes <= CACHE_BYTES:
+    if dataset.is_sparse or dataset.matrix.nbytes <= CACHE_BYTES:
         return 1
     # Shuffled runs meet the rows in one order if they have the same seed and the same rows.
     if is_shuffled(dataset, settings) and (len(settings.seed) > 1 or dataset.has_dont_cares):
@@ -86,5 +89,5 @@ def group_size(dataset: Dataset, settings: Settings) -> int:
 
 def block_size(dataset: Dataset, group: int) -> int:
     """How many rows a group visits before it moves on."""
-    row_bytes = int(dataset.inputs.shape[1]) * dataset.inputs.itemsize
+    row_bytes = int(dataset.matrix.shape[1]) * dataset.matrix.dtype.itemsize
     return 1024 if group == 1 else max(1, min(1024, BLOCK_BYTES // row_bytes))

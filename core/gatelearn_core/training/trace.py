@@ -32,7 +32,7 @@ class Step(NamedTuple):
 
 
 def check_traceable(dataset: Dataset, settings: Settings) -> None:
-    rows, width = dataset.inputs.shape
+    rows, width = dataset.matrix.shape
     if count_runs(dataset, settings) > 1:
         raise InputError("a trace shows one run; choose one output, activation, rate and seed")
     if rows > MOST_STEPS or width > MOST_INPUTS:

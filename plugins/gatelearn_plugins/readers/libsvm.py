@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from gatelearn import File, InputError, Table, reader
+from gatelearn import File, InputError, SparseRows, Table, reader
 
 _PAIR = r"^(?<index>[0-9]{1,18}):(?<value>.+)$"
+_NARROW = 16
 
 
 def _is_sparse(head: bytes) -> bool:
@@ -27,6 +28,7 @@ def libsvm(
     file: File,
     *,
     index_base: Annotated[int, Field(ge=0, le=1)] | None = None,
+    sparse: bool | None = None,
     encoding: str | None = None,
 ) -> Table:
     """Sparse rows: a label, then index:value for each input that is not 0."""
@@ -64,12 +66,14 @@ def libsvm(
     indices = pairs["index"].to_numpy()
     first_index = int(indices.min(initial=1)) if index_base is None else index_base
     width = int(indices.max(initial=first_index)) - first_index + 1
-    Table.check_size(len(lines), width)
-    columns = np.zeros((width, len(lines)))
-    columns[indices - first_index, pairs["row"].to_numpy()] = pairs["value"].to_numpy()
-    return Table(
-        [*map(pl.Series, columns), labels],
+    cells = pairs["row"].to_numpy(), indices - first_index, pairs["value"].to_numpy()
+    table = Table(
+        [labels],
         lines=lines,
         first_index=first_index,
         index_is_stated=index_base is not None,
+        sparse=SparseRows.of_cells(*cells, (len(lines), width)),
     )
+    if sparse is None:
+        sparse = width > _NARROW and 4 * len(indices) <= len(lines) * width
+    return table if sparse else table.written_out()

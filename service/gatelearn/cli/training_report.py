@@ -21,7 +21,7 @@ from gatelearn_core.training.preparation.defaults import is_table
 from gatelearn_core.training.runs import Outcome, Run
 from gatelearn_core.training.selection import model_of
 from gatelearn_core.training.settings import Settings
-from gatelearn_core.training.verdicts import VERDICT_SECONDS, quick_verdicts
+from gatelearn_core.training.verdicts import VERDICT_SECONDS, is_too_sparse, quick_verdicts
 from gatelearn_core.wording import counted
 
 MOST_RUNS_AS_JSON = 100
@@ -107,7 +107,7 @@ class TrainingReport:
         span = "over" if outcome == "averaged" else "after"
         self._show_heading(f"{outcome} {span} {counted(run.epochs, 'epoch')}")
         say(f"\n{run.output} = {self._formula(run, _MOST_TERMS)}\n")
-        rows, width = self.dataset.inputs.shape
+        rows, width = self.dataset.matrix.shape
         is_small = rows <= _MOST_LINES and width <= _MOST_TERMS
         is_logic = self.dataset.is_binary or not is_table(self.dataset)
         if is_small and is_logic and not self.is_sweep:
@@ -189,6 +189,8 @@ class TrainingReport:
 
     def _verdicts(self) -> list[tuple[Run, Verdict]]:
         """A run that did not converge proves nothing, so say what can be proved in a moment."""
+        if is_too_sparse(self.dataset):
+            return []
         stuck = [
             run for run in self.best[:_MOST_LINES] if sentences.needs_verdict(run, self.settings)
         ]

@@ -11,6 +11,7 @@ from operator import mul
 import numpy as np
 
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.sparse import row_of
 from gatelearn_core.errors import PluginError, UnknownPlugin
 from gatelearn_core.models.neurons import Neurons
 from gatelearn_core.plugins import registry
@@ -48,13 +49,16 @@ def _faithful(run: RunRow, dataset: Dataset, exact: bool) -> list[Fraction] | No
     if exact:
         return next(_roundings(run, 15))
     activation = registry.activation(run.activation)
-    sums, fires = (part[:, 0] for part in neuron_of(run, exact).respond(dataset.inputs))
+    sums, fires = (part[:, 0] for part in neuron_of(run, exact).respond(dataset.matrix))
     level = activation.turning_point[0] if activation.turning_point else 0
     nearest = np.argsort(abs(sums - level))[:_MOST_ROWS_CHECKED]
-    rows = [[*(Fraction(str(cell)) for cell in dataset.inputs[at]), 1] for at in nearest]
+    used = np.flatnonzero(run.weights)
+    cells = (row_of(dataset.matrix, at)[used] for at in nearest)
+    rows = [[*(Fraction(str(cell)) for cell in row), 1] for row in cells]
     sum_itself = Neurons([run.activation], np.ones((1, 1)), np.zeros(1))
     for numbers in (each for digits in (6, 9, 12, 15) for each in _roundings(run, digits)):
-        by_hand = [[float(min(max(sum(map(mul, numbers, row)), -1e300), 1e300))] for row in rows]
+        terms = [numbers[at] for at in (*used, -1)]
+        by_hand = [[float(min(max(sum(map(mul, terms, row)), -1e300), 1e300))] for row in rows]
         if (sum_itself.respond(np.array(by_hand))[1][:, 0] == fires[nearest]).all():
             return numbers
     return None

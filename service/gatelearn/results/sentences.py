@@ -75,7 +75,7 @@ def warning(found: Evaluation, settings: Settings, runs: Iterable[RunRow]) -> st
 
 def may_fit_noise(dataset: Dataset) -> bool:
     """Whether weights that get every row right are no goal, as they are for logic and exercises."""
-    return len(dataset.inputs) > MOST_ROWS_OF_AN_EXERCISE and is_table(dataset)
+    return len(dataset.matrix) > MOST_ROWS_OF_AN_EXERCISE and is_table(dataset)
 
 
 def remedy_if_separable(run: RunRow, dataset: Dataset, settings: Settings) -> str:

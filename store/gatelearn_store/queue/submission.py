@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from gatelearn_core import versions
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.sparse import same_cells
 from gatelearn_core.errors import Conflict, JobNotFound, ServiceError
 from gatelearn_core.jobs import JobInfo, State
 from gatelearn_core.kinds.contract import Request
@@ -127,9 +128,9 @@ def _check_repeats(database: Database, new: _NewJob, stored: Row) -> None:
 
 
 def _same_rows(one: Dataset, other: Dataset) -> bool:
-    return all(
-        getattr(one, name) == getattr(other, name) for name in ("features", "outputs", "labels")
-    ) and all(
-        np.array_equal(getattr(one, name), getattr(other, name))
-        for name in ("inputs", "targets", "cares")
+    names, arrays = ("features", "outputs", "labels"), ("targets", "cares")
+    return (
+        all(getattr(one, name) == getattr(other, name) for name in names)
+        and all(np.array_equal(getattr(one, name), getattr(other, name)) for name in arrays)
+        and same_cells(one.matrix, other.matrix)
     )

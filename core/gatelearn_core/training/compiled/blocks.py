@@ -1,14 +1,15 @@
 """Takes one run through a block of rows: to learn from them, or to score its weights."""
 
 from gatelearn_core.compiler.jit import Activate, Pointer, Record, inlined
-from gatelearn_core.compiler.lanes import store
+from gatelearn_core.compiler.lanes import repeat, store
 from gatelearn_core.compiler.pointers import skip
 from gatelearn_core.compiler.vectors import (
-    Row,
+    dense_row,
     load_weights,
-    raw_dot,
     rows_ahead,
+    sparse_row,
     store_weights,
+    stored_dot,
     tail_of,
 )
 from gatelearn_core.training.arguments import DONT_CARE, SAMPLES, TRUE, Training
@@ -68,18 +69,22 @@ def _learn_rows(
     scaling, midpoint = (work.standardize, work.centre, work.scale), (work.low + work.high) / 2
     hints, learning_rate = Hints(tally.erratic, work.low + work.high), run.learning_rate
     margin, grid = (tally.margin, tally.grid) if extras else (0.0, 0.0)
+    sparse = extras and work.sparse != 0
     w, b = load_weights(vector, width), vector[work.bias_at]
     met, errors, misses, loss, overflow = tally.rows, tally.errors, tally.misses, tally.loss, 0.0
     # Each row is loaded one early: after a mispredicted branch it is already there.
-    next_tail = tail_of(row_at(work, block, block[0]), width, scaling)
+    next_tail = repeat(0.0) if sparse else tail_of(row_at(work, block, block[0]), width, scaling)
     for position in range(block[0], block[1]):
-        tail, next_tail = next_tail, tail_of(row_at(work, block, position + 1), width, scaling)
-        index = index_at(work, position)
+        index, ahead = index_at(work, position), position + rows_ahead(width)
+        if sparse:
+            x = sparse_row(work, index, index_at(work, ahead), scaling)
+        else:
+            row, upcoming = row_at(work, block, position), row_at(work, block, ahead)
+            x = dense_row(work, row, next_tail, upcoming, scaling)
+            next_tail = tail_of(row_at(work, block, position + 1), width, scaling)
         if marks[index] > TRUE:
             continue
         is_true = marks[index] == TRUE
-        upcoming = row_at(work, block, position + rows_ahead(width))
-        x = Row(row_at(work, block, position), tail, width, scaling, upcoming)
         target = work.high if is_true else work.low
         against = margin * (2 * is_true - 1) if extras else 0.0  # a branch would be mispredicted
         rate = learning_rate * class_weight(work, run, index) if extras else learning_rate
@@ -137,7 +142,7 @@ def score_block(
             break
         mark = marks[index]
         if mark != DONT_CARE:
-            z = raw_dot(vector, skip(inputs, index * step), work.width) + vector[work.bias_at]
+            z = stored_dot(vector, work, index, skip(inputs, index * step)) + vector[work.bias_at]
             missed = (activate(on_grid(z, grid), work.control) > midpoint) != (mark & 1)
             wrong += missed & (mark <= TRUE)
             held_wrong += missed & (mark > TRUE)

@@ -5,7 +5,7 @@ import math
 from gatelearn_core.compiler.control import beat
 from gatelearn_core.compiler.jit import Pointer, Record, inlined
 from gatelearn_core.compiler.pointers import skip
-from gatelearn_core.compiler.vectors import raw_dot
+from gatelearn_core.compiler.vectors import stored_dot
 from gatelearn_core.training.arguments import TRUE, Training
 from gatelearn_core.training.compiled.class_weights import class_weight
 
@@ -32,10 +32,8 @@ def scale_to_log_odds(work: Training, run: Record, vector: Pointer) -> None:
     count, trues, largest, on_true, on_false = 0, 0, 0.0, 0.0, 0.0
     for index in range(work.rows):
         if marks[index] <= TRUE:
-            z = (
-                raw_dot(vector, skip(work.inputs, index * work.width), work.width)
-                + vector[work.bias_at]
-            )
+            row = skip(work.inputs, index * work.width)
+            z = stored_dot(vector, work, index, row) + vector[work.bias_at]
             sums[count], weights[count] = z, class_weight(work, run, index)
             on_true += weights[count] * z * marks[index]
             on_false += weights[count] * z * (1 - marks[index])

@@ -17,7 +17,7 @@ _FEWEST_EPOCHS, _MOST_EPOCHS = 10, 100
 def with_defaults(dataset: Dataset, given: Settings) -> Settings:
     """The settings with these defaults written out, so that no later version changes a job."""
     by_hand = given.weights is not None or given.bias is not None
-    rows = len(dataset.inputs)
+    rows = len(dataset.matrix)
     keep, standardize, shuffle = given.keep, given.standardize, given.shuffle
     if None in (keep, standardize, shuffle):  # or else the rows need no look
         whole = is_whole_truth_table(dataset)
@@ -25,7 +25,7 @@ def with_defaults(dataset: Dataset, given: Settings) -> Settings:
         textbook = whole or is_listed_logic(dataset) or by_hand or given.start is not None
         keep = keep or ("best" if textbook else "average")
         if standardize is None:
-            standardize = not (as_it_stands or dataset.is_binary)
+            standardize = not (as_it_stands or _is_bare_sparse(dataset) or dataset.is_binary)
         if shuffle is None:
             shuffle = not as_it_stands
     epochs = TEXTBOOK_EPOCHS
@@ -34,6 +34,11 @@ def with_defaults(dataset: Dataset, given: Settings) -> Settings:
         epochs = min(max(_ROWS_TO_AVERAGE_OVER // trained, _FEWEST_EPOCHS), _MOST_EPOCHS)
     settled = {"keep": keep, "standardize": standardize, "shuffle": shuffle}
     return given.model_copy(update=settled | {"epochs": given.epochs or epochs})
+
+
+def _is_bare_sparse(dataset: Dataset) -> bool:
+    """Such as counts of words. A table that one-hot coding made sparse has numbers in any units."""
+    return dataset.is_sparse and not dataset.schema.has_words
 
 
 def is_table(dataset: Dataset) -> bool:
@@ -49,11 +54,12 @@ def is_listed_logic(dataset: Dataset) -> bool:
 
 def is_whole_truth_table(dataset: Dataset) -> bool:
     """In any coding with two values for each column, such as -1 and 1, constant columns aside."""
-    inputs, rows = dataset.inputs, len(dataset.inputs)
+    rows = len(dataset.matrix)
     if rows & (rows - 1):
         return False
-    if dataset.is_truth_table:
-        return True
+    if dataset.is_truth_table or dataset.is_sparse:
+        return dataset.is_truth_table
+    inputs = dataset.inputs
     if not _is_two_valued(inputs[:16]):  # which spares a large table the full look
         return False
     bits = inputs != inputs[0]

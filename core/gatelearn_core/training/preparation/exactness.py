@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,7 @@ from gatelearn_core.training.preparation.weighting import row_weights
 from gatelearn_core.training.settings import Settings
 
 _MOST_PLACES = 12
+_MOST_SPARSE_CELLS = 2**16  # for decimals, they must all be written out
 _TOO_LONG = 99
 _STEPS_OF_GROWTH = 100  # a weight seldom grows by more than so many of its largest steps
 
@@ -31,6 +33,8 @@ class Decimals:
         if not activation.threshold or settings.standardize or settings.keep == "average":
             return 0.0
         if not settings.start and None in (settings.weights, settings.bias):  # it is drawn
+            return 0.0
+        if self._dataset.is_sparse and math.prod(self._dataset.matrix.shape) > _MOST_SPARSE_CELLS:
             return 0.0
         start = self._start
         margin, width = settings.margin or 0.0, start.shape[1] - 1

@@ -18,7 +18,7 @@ def start_vectors(dataset: Dataset, settings: Settings) -> NDArray[np.float64]:
     """The weights and then the bias, for each output or once for all. NaN is left to the seed."""
     if settings.start:
         return np.column_stack([settings.start["weights"], settings.start["bias"]])
-    start = np.full((1, dataset.inputs.shape[1] + 1), 0.0 if settings.keep == "average" else np.nan)
+    start = np.full((1, dataset.matrix.shape[1] + 1), 0.0 if settings.keep == "average" else np.nan)
     if settings.weights is not None:
         start[0, :-1] = settings.weights
     if settings.bias is not None:

@@ -16,6 +16,7 @@ from gatelearn.figures.excerpt import Curve, Excerpt
 from gatelearn.results import sentences
 from gatelearn.results.formula import formula, neuron_of
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.sparse import row_of
 from gatelearn_core.errors import Conflict, PluginError, UnknownPlugin
 from gatelearn_core.jobs import JobInfo, State
 from gatelearn_core.models.evaluation import Evaluation
@@ -25,7 +26,7 @@ from gatelearn_core.training.preparation.defaults import is_table
 from gatelearn_core.training.runs import Outcome, RunRow
 from gatelearn_core.training.selection import combination, exact_runs, model_of
 from gatelearn_core.training.settings import Settings
-from gatelearn_core.training.verdicts import quick_verdicts
+from gatelearn_core.training.verdicts import is_too_sparse, quick_verdicts
 from gatelearn_store.results import excerpts
 from gatelearn_store.results.training import StoredRuns
 
@@ -69,7 +70,7 @@ def rows_of(dataset: Dataset, output: int, entries: Iterable[tuple[Any, ...]]) -
     return [
         Row(
             dataset.row_number(number),
-            [f"{cell:.6g}" for cell in dataset.inputs[number, :MOST_COLUMNS]],
+            [f"{cell:.6g}" for cell in row_of(dataset.matrix, number)[:MOST_COLUMNS]],
             bool(dataset.targets[number, output]) if dataset.cares[number, output] else None,
             *rest,
         )
@@ -150,7 +151,7 @@ class Report(Excerpt):
             return None
         with suppress(UnknownPlugin, PluginError):
             neuron = neuron_of(run, exact_runs(dataset, self.settings, [run])[0])
-            sums, fires = (part[:, 0] for part in neuron.respond(dataset.inputs))
+            sums, fires = (part[:, 0] for part in neuron.respond(dataset.matrix))
             output, held = self.output_of(run), held_out_rows(dataset, self.settings)
             wrong = np.flatnonzero((fires != dataset.targets[:, output]) & dataset.cares[:, output])
             shown = range(len(sums)) if len(sums) <= MOST_ROWS else wrong[:MOST_ROWS]
@@ -189,6 +190,8 @@ def quick_verdict(backend: Direct, job_id: int, output: int) -> Verdict | None:
 
 
 @lru_cache(maxsize=256)
-def _verdict(backend: Direct, job_id: int, output: int) -> Verdict:
+def _verdict(backend: Direct, job_id: int, output: int) -> Verdict | None:
     source = StoredRuns(backend.database, job_id)
-    return quick_verdicts(source.dataset(), Settings(**source.settings()), [output])[0]
+    if is_too_sparse(dataset := source.dataset()):
+        return None
+    return quick_verdicts(dataset, Settings(**source.settings()), [output])[0]
