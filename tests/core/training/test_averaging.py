@@ -24,6 +24,11 @@ def test_a_given_start_keeps_the_textbooks_rule(given):
     assert (used["keep"], used["epochs"]) == ("best", 1000)
 
 
+def test_a_logic_file_that_lists_some_rows_keeps_the_textbooks_rule(tmp_path):
+    (path := tmp_path / "some.pla").write_text(".i 3\n.o 1\n.type fr\n001 1\n010 0\n111 1\n.e\n")
+    assert fit(path).settings["keep"] == "best"
+
+
 def test_the_kept_weights_are_the_mean_of_the_runs_times_a_positive_number():
     dataset, options = Dataset(*noisy(14, 2, seed=3)), {"standardize": False, "epochs": 7}
     steps = gatelearn.trace(dataset, **options)

@@ -44,7 +44,7 @@ def is_table(dataset: Dataset) -> bool:
 def is_listed_logic(dataset: Dataset) -> bool:
     """Whether these are the rows that a circuit must get right, though not all there could be."""
     is_circuit = dataset.labels.kind == "circuit" or dataset.has_dont_cares
-    return is_circuit and dataset.is_binary
+    return dataset.schema.is_logic or (is_circuit and dataset.is_binary)
 
 
 def is_whole_truth_table(dataset: Dataset) -> bool:
