@@ -1,64 +1,53 @@
-"""One fit and in-memory sweeps, beside scikit-learn and mlpack.
+"""The plain rule and in-memory sweeps, beside the faster of scikit-learn and mlpack, on one core.
 
-Everything runs on one core. "Noisy" labels follow a linear rule with one in ten flipped. "Random"
-labels are coin flips, the worst case, since the CPU cannot guess which rows are wrong. 4 x 2 is
-XOR. So nobody can stop early, and the benchmark asserts that gatelearn used every epoch. Our time
-includes building the Dataset and recording the history. Each peer gets the same array, and converts
-it if it must. Each time is the best of several turns.
-
-"One fit" is the plain rule: no shuffle or scaling, and keep="last". "Defaults" standardizes,
-shuffles and keeps the average, for as many epochs as StandardScaler with Perceptron or
-SGDClassifier; softsign is the example plugin's. In the sweeps the peer does 8 large or 5,000 small
-fits, scaled up.
+These are not the default settings: both sides go through the same epochs in order, without scaling,
+and keep the last weights. The labels follow a linear rule with one in twenty flipped, so nobody
+stops early. Coin flips are the worst case, since the CPU cannot guess which rows are wrong. Our
+time includes building the Dataset and recording the history. Each time is the best of several
+turns. In the sweeps the peer does 8 large or 5,000 small fits, and its time is scaled up.
 """
 
 from __future__ import annotations
 
 import statistics
 import warnings
-from collections.abc import Iterator
 from typing import Any
 
 import mlpack
 import numpy as np
-from sklearn.linear_model import Perceptron, SGDClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import Perceptron
 
 import gatelearn
 from benchmarks.timing import Result, best_of, one_core
 
 PLAIN = {"shuffle": False, "standardize": False, "keep": "last"}
 
-FLIPPED = {"noisy": 0.1, "random": 0.5}
+NOISY, COIN_FLIPS = 0.05, 0.5
 
 # rows, inputs, type, epochs
 SHAPES = [
-    (4, 2, "float64", 1000),
-    (32, 5, "uint8", 1000),
-    (150, 4, "float64", 1000),
-    (1024, 10, "float64", 100),
-    (208, 60, "float64", 1000),
-    (65_536, 16, "uint8", 10),
-    (20_000, 30, "float32", 20),
-    (100_000, 100, "float64", 10),
-    (60_000, 784, "uint8", 5),
-    (60_000, 784, "float32", 5),
-    (60_000, 784, "float64", 5),
+    (16, 4, "float64", 1000),
+    (351, 34, "float64", 300),
+    (3000, 7, "float64", 100),
+    (50_000, 18, "uint8", 10),
+    (20_000, 50, "float32", 20),
+    (200_000, 12, "float64", 10),
+    (30_000, 400, "float64", 10),
 ]
 
 
 def noise(rows: int, width: int, dtype: str, flipped: float = 0.5) -> tuple[Any, Any]:
     """Inputs, and the labels of a linear rule with some share flipped."""
-    if (rows, width) == (4, 2):
-        return gatelearn.load("xor").inputs.astype(dtype), np.array([0, 1, 1, 0])
     generator = np.random.default_rng(rows)
     if dtype == "uint8":
         inputs = generator.integers(0, 2 if width < 20 else 256, (rows, width), dtype=np.uint8)
     else:
         inputs = generator.standard_normal((rows, width), dtype=dtype)
     sums = np.einsum("ij,j->i", inputs, generator.standard_normal(width))
-    return inputs, ((sums > np.median(sums)) ^ (generator.random(rows) < flipped)).astype(int)
+    flips = generator.permutation(rows) < flipped * rows
+    if rows < 100:  # so few rows might still be separable, unless one repeats with another label
+        inputs[-1], sums[-1], flips[-1] = inputs[0], sums[0], not flips[0]
+    return inputs, ((sums > np.median(sums)) ^ flips).astype(int)
 
 
 def fit_all_epochs(inputs: Any, labels: Any, epochs: int, **settings: Any) -> Any:
@@ -71,8 +60,8 @@ def fit_all_epochs(inputs: Any, labels: Any, epochs: int, **settings: Any) -> An
     return ours
 
 
-def one_fit(rows: int, width: int, dtype: str, epochs: int, kind: str) -> Result:
-    inputs, labels = noise(rows, width, dtype, FLIPPED[kind])
+def one_fit(rows: int, width: int, dtype: str, epochs: int, flipped: float) -> Result:
+    inputs, labels = noise(rows, width, dtype, flipped)
     ours, scikit, other = best_of(
         fit_all_epochs(inputs, labels, epochs, **PLAIN),
         lambda: Perceptron(tol=None, max_iter=epochs, shuffle=False, eta0=0.1).fit(inputs, labels),
@@ -81,30 +70,8 @@ def one_fit(rows: int, width: int, dtype: str, epochs: int, kind: str) -> Result
         calls=max(1, min(50, 10**7 // (rows * width * epochs))),
     )
     peer = "scikit-learn" if scikit < other else "mlpack"
-    work = f"one fit, {rows:,} x {width} {dtype}, {epochs:,} epochs, {kind}"
+    work = f"{rows:,} x {width} {dtype}, {epochs:,} epochs"
     return Result(work, peer, min(scikit, other), ours, 2.5)
-
-
-def pipelines(rows: int, width: int, epochs: int, kind: str) -> Iterator[Result]:
-    """Our defaults (standardize, shuffle, average) beside StandardScaler and a classifier.
-
-    softsign is the example plugin's.
-    """
-    inputs, labels = noise(rows, width, "float64", FLIPPED[kind])
-    fixed = {"penalty": None, "learning_rate": "constant", "tol": None, "max_iter": epochs}
-    peers = {
-        "step": Perceptron(tol=None, max_iter=epochs),
-        "sigmoid": SGDClassifier("log_loss", eta0=0.1, **fixed),
-        "softsign": SGDClassifier("log_loss", eta0=0.1, **fixed),
-    }
-    for activation, classifier in peers.items():
-        pipeline = make_pipeline(StandardScaler(), classifier)
-        ours, theirs = best_of(
-            fit_all_epochs(inputs, labels, epochs, activation=activation),
-            lambda pipeline=pipeline: pipeline.fit(inputs, labels),
-        )
-        work = f"defaults, {activation}, {rows:,} x {width}, {epochs:,} epochs, {kind}"
-        yield Result(work, "scikit-learn pipeline", theirs, ours, 2)
 
 
 def many_small_runs(runs: int = 200_000, peer_runs: int = 5000) -> Result:
@@ -125,9 +92,9 @@ def many_small_runs(runs: int = 200_000, peer_runs: int = 5000) -> Result:
     return Result(work, "a loop over mlpack", theirs * runs / peer_runs, ours, 20)
 
 
-def many_large_runs(kind: str, runs: int = 64, peer_runs: int = 8, epochs: int = 5) -> Result:
+def many_large_runs(runs: int = 64, peer_runs: int = 8, epochs: int = 5) -> Result:
     """scikit-learn's time is that of 8 fits, scaled up."""
-    inputs, labels = noise(60_000, 784, "float64", FLIPPED[kind])
+    inputs, labels = noise(60_000, 784, "float64", NOISY)
 
     def loop() -> None:
         for _ in range(peer_runs):
@@ -135,21 +102,18 @@ def many_large_runs(kind: str, runs: int = 64, peer_runs: int = 8, epochs: int =
 
     sweep = fit_all_epochs(inputs, labels, epochs, seed=range(runs), **PLAIN)
     ours, theirs = best_of(sweep, loop, repeats=2)
-    work = f"{runs} runs on 60,000 x 784 float64, {epochs} epochs, {kind}"
+    work = f"{runs} runs on 60,000 x 784 float64, {epochs} epochs"
     return Result(work, f"{runs} scikit-learn fits", theirs * runs / peer_runs, ours, 8)
 
 
-def with_labels(kind: str) -> Iterator[Result]:
-    fits = [one_fit(*shape, kind) for shape in SHAPES]
-    yield from fits
+def mean_of(fits: list[Result], work: str, target: float | None) -> Result:
     theirs = statistics.geometric_mean(fit.peer_seconds for fit in fits)
     ours = statistics.geometric_mean(fit.our_seconds for fit in fits)
-    yield Result(f"one fit, geometric mean of the above, {kind}", "the faster", theirs, ours, 4)
-    for shape in ((569, 30, 200), (5000, 8, 100), (100_000, 100, 10)):
-        yield from pipelines(*shape, kind)
-    yield many_large_runs(kind)
+    return Result(work, "the faster", theirs, ours, target)
 
 
 def measure() -> list[Result]:
     with one_core(), warnings.catch_warnings(action="ignore"):
-        return [*with_labels("noisy"), *with_labels("random"), many_small_runs()]
+        fits, worst = ([one_fit(*shape, each) for shape in SHAPES] for each in (NOISY, COIN_FLIPS))
+        means = mean_of(fits, "geometric mean", 4), mean_of(worst, "the same, coin flips", None)
+        return [*fits, *means, many_large_runs(), many_small_runs()]

@@ -4,8 +4,7 @@ gatelearn's time is that of `analyze` with its defaults on bare arrays: building
 exact check of each proof, and each gate's margin and yield are all in it. scipy's time is that of
 the call alone, on a sparse matrix built beforehand, and gives no exact proof. The answers of the
 two must agree. For `all:4`, scipy is timed on every 61st output and scaled up to all 65,536.
-Each time is the best of three turns. gatelearn runs twice a turn, because the first run after
-scipy can spend several milliseconds more in freeing memory, which is as long as the work itself.
+Each time is the best of three turns.
 
 The counts for 5 inputs come from the 7,581 monotone functions: a threshold function is a
 monotone one with some of its relevant inputs negated. Peak memory is that of a fresh process that
@@ -124,8 +123,8 @@ def _minimizing(name: str, dataset: Dataset) -> Result:
 
 
 def _race(peer: Callable[[], None], ours: Callable[[], None]) -> tuple[float, float]:
-    peer_seconds, *our_seconds = best_of(peer, ours, ours, repeats=3)
-    return peer_seconds, min(our_seconds)
+    peer_seconds, our_seconds = best_of(peer, ours, repeats=3)
+    return peer_seconds, our_seconds
 
 
 def _analyze(dataset: Dataset, **options: Any) -> list[Verdict]:

@@ -4,7 +4,7 @@ Each side has two worker processes on the same private servers, which share the 
 with them and with the client. PostgreSQL has its default settings, so commits wait for the disk.
 
 The sweep is timed from submit until every run is stored, ours with its history. The peer does
-4,000 runs, as a task and a row each with no history, and its time is scaled up. The small job is
+8,000 runs, 500 to a task and a commit, with no history, and its time is scaled up. The small job is
 AND, 500 times in a row, from submit until the client has the weights. The peer returns them
 through a Redis result backend, and stores nothing durably.
 """
@@ -23,7 +23,7 @@ from gatelearn_store.database.connection import Database
 from gatelearn_store.database.upgrades import upgrade
 from tests.servers import PostgreSQL, Redis, Worker, eventually
 
-RUNS, PEER_RUNS, SMALL_JOBS = 200_000, 4000, 500
+RUNS, PEER_RUNS, RUNS_A_TASK, SMALL_JOBS = 200_000, 8000, 500, 500
 
 
 @contextmanager
@@ -70,8 +70,8 @@ def stock(url: str, broker: str) -> tuple[float, float, float]:
 
         def peer_sweep() -> None:
             wanted = stored() + PEER_RUNS
-            for seed in range(PEER_RUNS):
-                app.tasks["fit_and_store"].delay(3, 5, seed)
+            for seed in range(0, PEER_RUNS, RUNS_A_TASK):
+                app.tasks["sweep_and_store"].delay(3, 5, seed, RUNS_A_TASK)
             eventually(lambda: stored() == wanted)
 
         small = percentiles(lambda: app.tasks["fit"].delay(2, 2, 0).get(timeout=60))
@@ -86,7 +86,7 @@ def measure() -> list[Result]:
             (seconds,) = best_of(partial(sweep, client), repeats=3)
     peer = "Celery and scikit-learn"
     return [
-        Result(f"{RUNS:,} runs of majority:5, submit until stored", peer, peer_sweep, seconds, 100),
+        Result(f"{RUNS:,} runs of majority:5, submit until stored", peer, peer_sweep, seconds, 20),
         Result("one small job, median", peer, peer_median, median, 0.5),
         Result("one small job, 95th percentile", peer, peer_tail, tail, 0.5),
     ]

@@ -1,7 +1,8 @@
-"""Whole processes, beside a script that imports scikit-learn and fits AND.
+"""Whole processes, beside a script that does the same with scikit-learn.
 
-Each is the best of seven. `train` has its kernel in the cache, and a database that exists. The
-first run has neither.
+The table has 300 rows, and its script uses pandas and a scaled LogisticRegression. Each time is the
+best of seven. `train` has its kernel in the cache, and a database that exists. The first run has
+neither.
 """
 
 from __future__ import annotations
@@ -11,12 +12,24 @@ import sys
 import tempfile
 from functools import partial
 
+import pandas
+
 from benchmarks.timing import Result, best_of, duration, seconds_of
 from tests.servers import GATELEARN, clean_environment
+from tests.tables import noisy
 
 PEER = """
 from sklearn.linear_model import Perceptron
 print(Perceptron().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]).coef_)
+"""
+TABLE_PEER = """
+import pandas
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+table = pandas.read_csv("table.csv")
+labels = table.pop("label")
+print(make_pipeline(StandardScaler(), LogisticRegression()).fit(table, labels).score(table, labels))
 """
 
 
@@ -26,17 +39,17 @@ def run(folder: str, *command: str) -> None:
 
 
 def measure() -> list[Result]:
-    targets = {"train and": 1, "train xor": None, "--help": 3}
+    works = [("train table.csv", TABLE_PEER, 1), ("train and", PEER, 1), ("--help", PEER, 3)]
+    results = []
     with tempfile.TemporaryDirectory() as folder:
-        peer, *ours = best_of(
-            partial(run, folder, sys.executable, "-c", PEER),
-            *(partial(run, folder, GATELEARN, *words.split()) for words in targets),
-            repeats=7,
-        )
-    return [
-        Result(f"`gatelearn {words}`", "the script", peer, seconds, target)
-        for (words, target), seconds in zip(targets.items(), ours, strict=True)
-    ]
+        inputs, labels = noisy(300, 8)
+        table = pandas.DataFrame(inputs).add_prefix("x").assign(label=labels)
+        table.to_csv(f"{folder}/table.csv", index=False)
+        for words, script, target in works:
+            commands = (sys.executable, "-c", script), (GATELEARN, *words.split())
+            seconds = best_of(*(partial(run, folder, *each) for each in commands), repeats=7)
+            results.append(Result(f"`gatelearn {words}`", "the script", *seconds, target))
+    return results
 
 
 def facts() -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""The peer of the queue's benchmarks: a Celery task for each run, with scikit-learn."""
+"""The peer of the queue's benchmarks: Celery tasks with scikit-learn."""
 
 from __future__ import annotations
 
@@ -30,8 +30,8 @@ stock_runs = sa.Table(
 def application(broker: str) -> Celery:
     app = Celery("stock", broker=broker, backend=broker, set_as_current=False)
     app.task(name="fit")(fit)
-    app.task(name="fit_and_store", ignore_result=True)(fit_and_store)
     app.task(name="fit_rows_and_store", ignore_result=True)(fit_rows_and_store)
+    app.task(name="sweep_and_store", ignore_result=True)(sweep_and_store)
     return app
 
 
@@ -71,10 +71,10 @@ def fit(ones: int, inputs: int, seed: int) -> dict[str, Any]:
     return {"seed": seed, "weights": model.coef_[0].tolist(), "bias": float(model.intercept_[0])}
 
 
-def fit_and_store(ones: int, inputs: int, seed: int) -> None:
-    row = fit(ones, inputs, seed)
+def sweep_and_store(ones: int, inputs: int, first_seed: int, count: int) -> None:
+    rows = [fit(ones, inputs, first_seed + each) for each in range(count)]
     with _engine().begin() as connection:
-        connection.execute(stock_runs.insert(), row)
+        connection.execute(stock_runs.insert(), rows)
 
 
 def fit_rows_and_store(inputs: list[list[float]], labels: list[int]) -> None:

@@ -98,12 +98,13 @@ def test_letter_case_is_ignored_in_words_but_asked_about_in_codes():
     assert len(load(genes, ignore_case=True).features) == 1
 
 
-def test_names_as_the_only_input_are_refused_and_a_one_hot_bomb_too():
+def test_names_as_the_only_input_are_refused_and_never_fill_the_memory():
     names = {"who": [f"p{n}" for n in range(60_000)], "a": np.ones(60_000), "y": [0, 1] * 30_000}
     with pytest.raises(InputError, match="names rows.*ignore='who'"):
         load(names)
+    assert load(names, categorical="who").matrix.nbytes < 2_000_000
     with pytest.raises(LimitError):
-        load(names, categorical="who")
+        load(names, categorical="who", missing="mean")
 
 
 def test_a_table_of_one_class_lists_its_label():
