@@ -60,8 +60,8 @@ def _machine_code(ir: str, entry: str) -> tuple[bytes, bool]:
 
 
 _C_MATH = frozenset(
-    {"exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "cbrt", "hypot", "fmod"}
-    | {"sin", "cos", "tan", "asin", "acos", "atan", "atan2", "erf", "erfc"}
+    {"exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "sqrt", "cbrt", "hypot"}
+    | {"fmod", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "erf", "erfc"}
     | {"sinh", "cosh", "tanh", "asinh", "acosh", "atanh"}
 )
 

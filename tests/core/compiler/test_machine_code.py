@@ -56,8 +56,9 @@ def test_a_cache_that_cannot_be_written_is_done_without(respond, tmp_path):
     assert respond(0.5, cache=tmp_path / "file" / "cache") == ["3", "True"]
 
 
-def test_the_training_kernel_is_loaded_without_numba():
-    script = "import sys, gatelearn; gatelearn.fit('and'); print('numba' in sys.modules)"
+def test_the_kernels_of_a_default_fit_are_loaded_without_numba():
+    script = "import sys, gatelearn; gatelearn.fit([[0.5], [2], [3]], [0, 1, 1]).accuracy()"
+    script += "; print('numba' in sys.modules)"
     outputs = [subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)]
     assert outputs[1].strip() == b"False"
 
