@@ -26,3 +26,5 @@ class Format(NamedTuple):
 DATASET = Format("the dataset", 1)
 CHECKPOINT = Format("the checkpoint", 1)
 MODEL = Format("the model", 1)
+NETWORK = Format("the network", 1)
+SEARCH = Format("the search's checkpoint", 1)

@@ -1,0 +1,1 @@
+"""The search for the smallest network of threshold gates that computes a table."""

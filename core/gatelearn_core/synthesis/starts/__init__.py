@@ -1,0 +1,1 @@
+"""Networks that are built by rule, for the search to start from."""
