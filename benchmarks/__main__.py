@@ -18,6 +18,7 @@ NAMES = [
     "files",
     "prediction",
     "proofs",
+    "synthesis",
     "serving",
     "features",
     "growth",
@@ -41,6 +42,8 @@ def section(name: str) -> str:
     if measure := getattr(module, "measure", None):
         header = ["work", "peer", "peer's time", "ours", "ratio", "target"]
         parts.append(table(header, map(row, measure())))
+    if tables := getattr(module, "tables", None):
+        parts += (table(header, rows) for header, rows in tables())
     if facts := getattr(module, "facts", None):
         parts.append(table(["figure", "measured"], facts()))
     return "\n\n".join(parts)

@@ -12,6 +12,7 @@ from numba import types
 from numba.extending import register_jitable
 
 from gatelearn_core.compiler.arguments import INPUT
+from gatelearn_core.compiler.calls import pipeline_for
 from gatelearn_core.compiler.jit import OPTIONS, Activate, Pointer
 from gatelearn_core.compiler.pointers import record
 from gatelearn_core.errors import CompilerError
@@ -37,8 +38,9 @@ def compile_to_ir(
     kernel = pkgutil.resolve_name(kernel_name)
     activate = _guarded(function) if function else None
     fields = [_field_type(annotation, dtype) for annotation in annotations]
+    signature = types.int64(types.CPointer(types.NamedTuple(fields, arguments)))
 
-    @numba.cfunc(types.int64(types.CPointer(types.NamedTuple(fields, arguments))), **OPTIONS)
+    @numba.cfunc(signature, pipeline_class=pipeline_for(kernel), **OPTIONS)
     def entry(work: Pointer) -> Any:
         return kernel(work[0], activate)
 

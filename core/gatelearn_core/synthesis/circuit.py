@@ -6,6 +6,7 @@ it is inverted.
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -75,6 +76,8 @@ class Builder:
             return FALSE
         if len(sources) == 1:
             return literal(sources[0], weights[0] < 0)
+        if (common := math.gcd(*weights)) > 1:
+            weights, threshold = tuple(w // common for w in weights), -(-threshold // common)
         node = Node(sources, weights, threshold)
         if node not in self.nodes:
             self.nodes[node] = len(self._levels)
@@ -94,9 +97,9 @@ class Builder:
     def any_of(self, literals: Iterable[Literal], fanin: int) -> Literal:
         return self.all_of((each ^ 1 for each in literals), fanin) ^ 1
 
-    def include(self, nodes: Iterable[Node], roots: Iterable[Literal]) -> list[Literal]:
+    def include(self, nodes: Iterable[Node], roots: Iterable[Literal], inputs: Iterable[Literal]) -> list[Literal]:
         """Add nodes that are numbered on their own, and say what became of their roots."""
-        now = [literal(signal) for signal in range(self.width)]
+        now = list(inputs)
         for sources, weights, threshold in nodes:
             now.append(self.gate([now[source] for source in sources], weights, threshold))
         return [root if root < 0 else now[root >> 1] ^ root & 1 for root in roots]

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import orjson
 
+from gatelearn_core.compiler.arguments import ABANDON, PAUSE
+from gatelearn_core.compiler.kernels import compiled
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.formats import SEARCH
 from gatelearn_core.limits import limits
+from gatelearn_core.synthesis.arguments import RUN
+from gatelearn_core.synthesis.circuit import Circuit
 from gatelearn_core.synthesis.naming import checked_network
 from gatelearn_core.synthesis.network import Network
 from gatelearn_core.synthesis.options import SynthesisOptions
-from gatelearn_core.synthesis.starts.cover import cover
+from gatelearn_core.synthesis.stages import STAGES, Pauses, budget
+from gatelearn_core.synthesis.state import Quest, State
 from gatelearn_core.synthesis.table import Table
 from gatelearn_core.training.batch import Abandoned
+from gatelearn_core.validation import parsed_json
+from gatelearn_core.wording import counted
 
 _SEARCHES_AN_EFFORT = 2
 
@@ -39,47 +48,111 @@ class Search:
         checkpoint: bytes | None = None,
     ) -> None:
         self._dataset, self._options = dataset, options
-        self._abandoned = False
+        self._state = _restored(checkpoint) if checkpoint else State()
+        # Only every other search merges outputs, since that can also do harm.
+        table = Table(dataset, merge=number % 2 == 0 and options.max_depth != 1)
+        self._quest = Quest(table, options, number, self._state)
+        if not table.targets:
+            self._state.best, self._state.stage = Circuit(table.width, (), ()), len(STAGES)
+        self._pauses: Pauses | None = None
+        self._stop = 0
+        self._checked: tuple[Circuit, int, Network] | None = None
         self.beats = 0
-        self.done = False
-        self.best: Network | None = None
-        self.shortfall: str | None = None
-        if checkpoint:
-            saved = orjson.loads(checkpoint)
-            SEARCH.check(saved["version"])
-            if saved["done"]:
-                self.advance()
+        replay, self._state.replay = self._state.replay, 0
+        for _ in range(replay):
+            self._step()
 
     def compiled(self) -> None:
-        """Load the kernels, which the first time means compiling them."""
+        """Load the kernel, which the first time means compiling it."""
+        compiled(RUN)
+
+    @property
+    def done(self) -> bool:
+        return self._state.stage == len(STAGES)
 
     @property
     def progress(self) -> float:
-        return float(self.done)
+        """From 0 to 1. It jumps ahead when a network meets the lower bound."""
+        if self.done:
+            return 1.0
+        state = self._state
+        past, share = sum(stage.share for stage in STAGES[: state.stage]), STAGES[state.stage].share
+        return past + share * min(state.spent / (1 + budget(self._quest, share)), 0.99)
+
+    @property
+    def best(self) -> Network | None:
+        """The best network so far. The checker has run it on every row."""
+        circuit, bound = self._quest.found, self._state.lower_bound
+        if circuit is None:
+            return None
+        if not self._checked or self._checked[:2] != (circuit, bound):
+            table = self._quest.table
+            network = checked_network(self._dataset, self._options, table, circuit, bound)
+            self._checked = circuit, bound, network
+        return self._checked[2]
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why the search has ended without a network, and what it reached."""
+        if not self.done or self._quest.found:
+            return None
+        nearest, obstacle = self._state.best, self._state.obstacle
+        if nearest is None:
+            return (
+                "the table has so little structure that a first network is past the limit of "
+                f"{limits().max_synthesis_gates:,} gates; use fewer inputs, outputs or rows, "
+                "or raise GATELEARN_MAX_SYNTHESIS_GATES"
+            )
+        given = self._options.model_dump(exclude={"effort", "seed"}, exclude_none=True)
+        asked = ", ".join(f"{name}={value}" for name, value in given.items())
+        verdict = f"is impossible, as {obstacle}" if obstacle else "was not found"
+        return (
+            f"a network with {asked} {verdict}; the nearest has {counted(len(nearest.nodes), 'gate')}"
+            f" at depth {nearest.depth}, with fan-in {nearest.fanin} and largest weight "
+            f"{max(nearest.weights)}, so raise max_depth{'' if obstacle else ' or effort'}"
+        )
 
     def stop(self, *, abandon: bool = False) -> None:
         """Make `advance` return soon or, to abandon the search, raise `Abandoned`."""
-        self._abandoned = abandon
+        self._stop = max(self._stop, ABANDON if abandon else PAUSE)
 
     def advance(self) -> None:
-        """Work until the search is done or `stop` is called."""
-        table, options = Table(self._dataset, merge=False), self._options
-        steps = cover(table, options.max_fanin or 2**31, limits().max_synthesis_gates)
-        try:
-            while not self._abandoned:
-                next(steps)
-                self.beats += 1
-            raise Abandoned
-        except StopIteration as end:
-            circuit = end.value
-        if circuit is None:
-            self.shortfall = "the first network has too many gates; use a smaller table"
-        elif circuit.depth > (options.max_depth or circuit.depth):
-            self.shortfall = f"the least depth reached is {circuit.depth}; raise max_depth"
-        else:
-            bound = min(1, len(table.targets))
-            self.best = checked_network(self._dataset, options, table, circuit, bound)
-        self.done = True
+        """Work until the search is done or `stop` is called. It always gets a little further."""
+        while not self.done:
+            self._step()
+            if self._stop == ABANDON:
+                raise Abandoned
+            if self._stop:
+                self._stop = 0
+                return
 
     def checkpoint(self) -> bytes:
-        return orjson.dumps({"version": SEARCH.version, "done": self.done})
+        return orjson.dumps({"version": SEARCH.version, "state": self._state}, default=tuple)
+
+    def _step(self) -> None:
+        """Go on to the next pause."""
+        state = self._state
+        stage = STAGES[state.stage]
+        self._pauses = self._pauses or stage.run(self._quest, stage.share)
+        try:
+            state.replay = 0 if next(self._pauses) else state.replay + 1
+        except StopIteration:
+            self._pauses, state.stage, state.draft = None, state.stage + 1, ()
+            state.replay = state.spent = state.stalled = 0
+        self.beats += 1
+
+
+@dataclass(frozen=True)
+class _Stamp:
+    version: int
+
+
+@dataclass(frozen=True)
+class _Saved:
+    state: State
+
+
+def _restored(checkpoint: bytes) -> State:
+    SEARCH.check(parsed_json(_Stamp, checkpoint, SEARCH.what).version)
+    saved: _Saved = parsed_json(_Saved, checkpoint, SEARCH.what)
+    return saved.state

@@ -5,6 +5,7 @@ A column of the table is one Python integer, whose bit r is its value in row r.
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,20 @@ class Target(NamedTuple):
         return not (self.on & other.off or self.off & other.on)
 
 
-class Table:
+@dataclass
+class Columns:
+    """The inputs of a table, and the targets that gates must meet."""
+
+    height: int
+    columns: list[int]
+    targets: list[Target]
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+
+class Table(Columns):
     """What is left for gates to do.
 
     With `merge`, outputs that agree wherever both care share one target. That mostly saves a
@@ -45,10 +59,9 @@ class Table:
         self.features = _useful_inputs(rows, on, off)  # their positions in the dataset
         rows, on, off, _ = _grouped(rows[:, self.features], on, off)
         self.rows = rows
-        self.height, self.width = rows.shape
+        super().__init__(len(rows), packed(rows), [])
+        self.is_complete = self.height == 1 << self.width
         self.everywhere = (1 << self.height) - 1
-        self.columns = packed(rows)
-        self.targets: list[Target] = []
         self.needs: dict[str, Target] = {}  # the outputs that need a gate, before any merging
         # Each output as a literal. The targets are numbered after the inputs.
         self.outputs: dict[str, Literal] = {}
@@ -77,6 +90,15 @@ class Table:
                     return literal(self.width + at, inverted)
         self.targets.append(need)
         return literal(self.width + len(self.targets) - 1)
+
+    def needed_inputs(self, target: Target) -> list[int]:
+        """The inputs that alone turn a false row into a true one. Only a complete table tells."""
+        needed = []
+        for at, column in enumerate(self.columns if self.is_complete else ()):
+            step = self.height >> at + 1
+            if (target.on >> step & target.off | target.off >> step & target.on) & ~column:
+                needed.append(at)
+        return needed
 
     def bits(self, column: int) -> Bits:
         """A column with one element for each row."""

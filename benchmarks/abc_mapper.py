@@ -1,0 +1,69 @@
+"""Runs the threshold mapper of Berkeley ABC (Neutzling and others, ICCAD 2015), at fan-in 6."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from gatelearn import Dataset
+from gatelearn_core.synthesis import checker
+from gatelearn_core.synthesis.network import Gate
+
+_PREPARATIONS = [
+    "strash",
+    "strash; dc2",
+    "strash; dc2; dc2; dc2",
+    "collapse; strash; dc2; dc2",
+    "collapse; sop; fx; strash; dc2; dch; dc2",
+    "collapse; dsd; strash; dc2; dc2",
+    "collapse; muxes; strash; dc2; dc2",
+]
+_MAPPING = (
+    "&get; &synch2; &if -n -K 6 -a; dsd_filter -t; dsd_filter -i; "
+    "&get; &synch2; &if -k -K 6 -a; &put"
+)
+
+
+class Mapping(NamedTuple):
+    size: int
+    depth: int
+
+
+def best_mapping(dataset: Dataset) -> Mapping:
+    """The smallest result of several flows. ABC is given 0 for every don't-care."""
+    program = shutil.which("berkeley-abc")
+    if not program:
+        raise SystemExit("berkeley-abc was not found; install Debian's package of that name")
+    mappings = []
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "given.pla").write_text(_as_pla(dataset))
+        # The rows are made into a compact cover once, as reading them takes ABC long.
+        _run(program, folder, "read given.pla; collapse; write given.blif")
+        for number, preparation in enumerate(_PREPARATIONS):
+            _run(program, folder, f"read given.blif; {preparation}; {_MAPPING}; write {number}.blif")
+            if (result := Path(folder, f"{number}.blif")).exists():
+                mappings.append(_measured(result.read_text()))
+    return min(mappings)
+
+
+def _run(program: str, folder: str, script: str) -> None:
+    subprocess.run([program, "-q", script], cwd=folder, capture_output=True, timeout=120)
+
+
+def _as_pla(dataset: Dataset) -> str:
+    true = dataset.targets & dataset.cares
+    inputs, outputs = (np.where(bits, "1", "0").tolist() for bits in (dataset.inputs, true))
+    rows = (f"{''.join(left)} {''.join(right)}" for left, right in zip(inputs, outputs, strict=True))
+    return "\n".join([f".i {len(inputs[0])}", f".o {len(outputs[0])}", *rows, ".e\n"])
+
+
+def _measured(blif: str) -> Mapping:
+    """Counted as gatelearn counts its own: constants, buffers and inverters are free."""
+    lines = (line.split() for line in blif.replace("\\\n", " ").splitlines())
+    gates = [Gate(line[-1], tuple(line[1:-1]), (), 0) for line in lines if line[:1] == [".names"]]
+    return Mapping(checker.size(gates), checker.depth(gates))

@@ -1,0 +1,87 @@
+"""The memory that Python shares with the search's kernel."""
+
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+from gatelearn_core.compiler.arguments import Floats
+from gatelearn_core.compiler.kernels import Kernel
+
+Integers = Annotated[Any, np.dtype("i8")]
+
+# A gate is true when its weighted sum plus its bias is positive. Once its weights are integers, its
+# bias is one half minus its threshold.
+GATE = np.dtype(
+    [
+        ("fanin", "i8"),
+        ("bias", "f8"),
+        ("duty", "i8"),  # the target that it carries, or HIDDEN
+        ("level", "i8"),  # it reads only signals of lower levels, and inputs have level 0
+        ("cost", "f8"),  # how far it is from its target: 0 when it is right, in integers
+        ("height", "i8"),  # the most gates on a path after it
+        ("readers", "i8"),
+        ("affected", "i8"),  # whether the move under way reaches it
+        ("saved", "i8"),  # whether its twin holds what it was before that move
+    ]
+)
+HIDDEN = -1
+
+TALLY = np.dtype(
+    [
+        ("size", "i8"),  # the gates in `order`
+        ("steps", "i8"),  # the work done, weighted so that a step takes roughly a nanosecond
+        ("draws", "i8"),
+        ("wrong", "i8"),  # not 0 if the gate that was last measured has a row wrong
+        ("choices", "i8"),  # the signals in `choices`
+        ("stalled", "i8"),  # steps since the last gain
+    ]
+)
+
+ANNEAL, REWIRE, POLISH = range(3)
+
+WIDEST_FIT = 320  # the most sources of a gate that is solved for
+HEAVIEST = 2**20  # the most that a gate's weights may add up to, so that float32 sums stay exact
+SAMPLE_ROWS, SAMPLE_SIGNALS, SAMPLE_REACH = 256, 32, 512  # what a new gate is chosen on
+
+
+class Work(NamedTuple):
+    """A network to work on.
+
+    Each input and each gate has a slot, and slot `s + slots` is the twin of slot `s`, which holds
+    another version of it. The last slot is for trials. A column has one bit for each row.
+    """
+
+    task: int
+    budget: int  # in steps
+    seed: int
+    record: int  # the size of the best network known
+    patience: int  # steps without a gain, after which a gate may be added
+    max_fanin: int
+    max_weight: int
+    max_depth: int
+    width: int  # the number of inputs
+    words: int  # in a column
+    slots: int
+    stride: int  # the room for one gate's sources, and for its weights
+    duties: int  # the number of targets; one more is for trials
+    tally: Annotated[Any, TALLY]
+    gates: Annotated[Any, GATE]
+    sources: Integers
+    weights: Floats
+    columns: Integers
+    targets: Integers  # a column for each duty
+    cares: Integers  # likewise
+    order: Integers  # the gates' slots, each after all that it reads; then the free slots
+    old_order: Integers
+    choices: Integers  # signals that a gate may read
+    active: Integers  # a column: the rows within the margin of the gate last measured
+    residuals: Annotated[Any, np.dtype("f4")]  # for each row, how far its sum should move
+    gathered: Integers  # WIDEST_FIT + 2 columns
+    matrix: Floats  # WIDEST_FIT + 2, squared
+    vector: Floats  # WIDEST_FIT + 2
+    sample: Integers  # SAMPLE_SIGNALS + 2 times SAMPLE_ROWS
+    histogram: Floats  # SAMPLE_ROWS + 2 * SAMPLE_REACH + 1
+    knobs: Floats
+
+
+RUN = Kernel(Work, "gatelearn_core.synthesis.compiled.tasks:run")
