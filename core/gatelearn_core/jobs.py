@@ -49,7 +49,7 @@ class JobInfo:
     progress: float
     dataset: str
     description: str
-    runs: int  # how many it has when done; for an analysis, its outputs
+    runs: int  # how many it has when done; for other kinds, their outputs or searches
     key: str | None
     error: str | None  # why it failed
     note: str | None  # why it waits, or what it has recovered from

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from gatelearn.memory import Fit as Fit
     from gatelearn.memory import analyze as analyze
     from gatelearn.memory import fit as fit
+    from gatelearn.memory import synthesize as synthesize
+    from gatelearn.results.network import Network as Network
     from gatelearn_core.data.dataset import Dataset as Dataset
     from gatelearn_core.data.table import Table as Table
     from gatelearn_core.errors import CompilerError as CompilerError
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
     from gatelearn_core.proofs.verdict import Verdict as Verdict
     from gatelearn_core.reading.loading import load as load
     from gatelearn_core.reading.tables.grid import table_from_cells as table_from_cells
+    from gatelearn_core.synthesis.network import Gate as Gate
     from gatelearn_core.training.runs import History as History
     from gatelearn_core.training.runs import Outcome as Outcome
     from gatelearn_core.training.runs import Run as Run
@@ -44,7 +47,9 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "gatelearn.client": ["Client", "connect"],
     "gatelearn.client.job": ["Job"],
-    "gatelearn.memory": ["Fit", "analyze", "fit"],
+    "gatelearn.memory": ["Fit", "analyze", "fit", "synthesize"],
+    "gatelearn.results.network": ["Network"],
+    "gatelearn_core.synthesis.network": ["Gate"],
     "gatelearn_core.plugins.activations": ["Activation"],
     "gatelearn_core.data.dataset": ["Dataset"],
     "gatelearn_core.errors": [

@@ -1,12 +1,13 @@
-"""Training and analysis in this process, with nothing stored."""
+"""Training, analysis and synthesis in this process, with nothing stored."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from gatelearn.results.network import Network
 from gatelearn.results.training import TrainingResults
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.kinds import ANALYSIS, TRAINING
+from gatelearn_core.kinds import ANALYSIS, SYNTHESIS, TRAINING
 from gatelearn_core.reading.loading import load
 from gatelearn_core.training.in_memory import TrainedInMemory
 from gatelearn_core.training.runs import RunSource
@@ -49,3 +50,23 @@ def analyze(dataset: Any, **options: Any) -> list[Verdict]:
     request = ANALYSIS.request(load(dataset), options)
     verdicts = dict(iter_verdicts(request.dataset, request.options))
     return [verdicts[output] for output in range(len(verdicts))]
+
+
+def synthesize(
+    dataset: Any,
+    *,
+    max_fanin: int | None = None,
+    max_weight: int | None = None,
+    max_depth: int | None = None,
+    effort: int = 1,
+    seed: int = 0,
+) -> Network:
+    """A small network of threshold gates that gets every row right, and keeps to the limits.
+
+    A job with these options gives the same network.
+    """
+    from gatelearn_core.synthesis import in_memory
+
+    limits = {"max_fanin": max_fanin, "max_weight": max_weight, "max_depth": max_depth}
+    request = SYNTHESIS.request(load(dataset), limits | {"effort": effort, "seed": seed})
+    return Network.of(in_memory.synthesize(request.dataset, request.options))

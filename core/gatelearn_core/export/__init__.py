@@ -1,1 +1,1 @@
-"""Results in other programs' formats."""
+"""Results in other programs' formats, and networks in words."""

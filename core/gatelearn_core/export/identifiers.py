@@ -1,10 +1,10 @@
-"""Turns names from users' files into distinct Verilog identifiers."""
+"""Turns names from users' files into distinct identifiers, for Verilog or BLIF."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 _LONGEST = 64
 
@@ -35,10 +35,29 @@ wildcard wire with within wone wor wreal xnor xor
 KEYWORDS = frozenset(_KEYWORD_TEXT.split())
 
 
-def identifiers(names: Iterable[str]) -> list[str]:
+def verilog_spelling(name: str) -> str:
+    if not re.fullmatch(r"\w+", name, re.ASCII):
+        letters = unicodedata.normalize("NFKD", name)
+        unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        name = "_".join(re.findall(r"\w+", unaccented, re.ASCII))
+    name = name[:_LONGEST]
+    if not name or name[0].isdigit():
+        return f"n{name}"
+    return f"{name}_" if name in KEYWORDS else name
+
+
+def blif_spelling(name: str) -> str:
+    """BLIF also takes names such as a[0] and v9.1, by which tools match two circuits' ports."""
+    is_plain = re.fullmatch(r"\w[\w.<>()\[\]]*", name, re.ASCII) and len(name) <= _LONGEST
+    return name if is_plain else verilog_spelling(name)
+
+
+def identifiers(
+    names: Iterable[str], spelling: Callable[[str], str] = verilog_spelling
+) -> list[str]:
     """One identifier for each name. A name that is a valid one already keeps its spelling."""
     names = list(names)
-    spellings = [_spelling(name) for name in names]
+    spellings = [spelling(name) for name in names]
     taken: set[str] = set()
     numbers: dict[str, int] = {}
     for at in sorted(range(len(names)), key=lambda at: spellings[at] != names[at]):
@@ -48,14 +67,3 @@ def identifiers(names: Iterable[str]) -> list[str]:
             spellings[at] = f"{base}_{numbers[base]}"
         taken.add(spellings[at])
     return spellings
-
-
-def _spelling(name: str) -> str:
-    if not re.fullmatch(r"\w+", name, re.ASCII):
-        letters = unicodedata.normalize("NFKD", name)
-        unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
-        name = "_".join(re.findall(r"\w+", unaccented, re.ASCII))
-    name = name[:_LONGEST]
-    if not name or name[0].isdigit():
-        return f"n{name}"
-    return f"{name}_" if name in KEYWORDS else name

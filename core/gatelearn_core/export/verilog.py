@@ -1,70 +1,46 @@
 """Threshold gates as a Verilog module, and a testbench that holds it to the dataset's rows.
 
-Outputs without a neuron are left out of both, and a comment names them. Text from users reaches
-the files only as identifiers.
+Text from users reaches the files only as identifiers.
 """
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.errors import InputError
-from gatelearn_core.export.identifiers import identifiers
-from gatelearn_core.proofs.gates import Verdicts, proved_rules
-from gatelearn_core.proofs.solving.rounding import Rule
-from gatelearn_core.wording import brief
+from gatelearn_core.export.netlist import Design, netlist
+from gatelearn_core.synthesis.network import Gate
 
 _WORD_BITS = 1024  # simulators limit the length of a literal
-_MOST_NAMED = 20
 _MOST_REPORTED = 10
 
 
-class _Circuit:
-    """The gates, and the Verilog names of the module and its ports."""
-
-    def __init__(self, dataset: Dataset, verdicts: Verdicts, module: str) -> None:
-        if not dataset.is_binary:
-            raise InputError("Verilog needs inputs that are all 0 or 1; export a model instead")
-        if identifiers([module]) != [module]:
-            raise InputError(
-                f"{brief(module)} cannot name a Verilog module; try {identifiers([module])[0]!r}",
-                field="module",
-            )
-        self.rules = proved_rules(dataset, verdicts)
-        names, width = identifiers([*dataset.features, *dataset.outputs]), len(dataset.features)
-        self.inputs = names[:width]
-        self.outputs = [names[width + output] for output in self.rules]
-        self.left_out = [name for at, name in enumerate(names[width:]) if at not in self.rules]
-
-
-def verilog(dataset: Dataset, verdicts: Verdicts, *, module: str = "gate") -> str:
-    """A synthesizable Verilog-2001 module with a port for each input and each separable output."""
-    circuit = _Circuit(dataset, verdicts, module)
+def verilog(dataset: Dataset, design: Design, *, module: str = "gate") -> str:
+    """A synthesizable Verilog-2001 module with a one-bit port for each input and output."""
+    circuit = netlist(dataset, design, module)
     ports = [f"  input  wire {name}" for name in circuit.inputs]
     ports += [f"  output wire {name}" for name in circuit.outputs]
     lines = [
-        "// Threshold gates from gatelearn. Negative terms stand on the right of each comparison."
+        "// Threshold gates from gatelearn. Negative terms stand on the right of each comparison.",
+        *(f"// {remark}" for remark in circuit.remarks),
+        f"module {module} (",
+        ",\n".join(ports),
+        ");",
     ]
-    if left_out := circuit.left_out:
-        more = f" and {len(left_out) - _MOST_NAMED:,} more" if len(left_out) > _MOST_NAMED else ""
-        lines.append(
-            f"// Left out, with no single gate found: {', '.join(left_out[:_MOST_NAMED])}{more}"
-        )
-    lines += [f"module {module} (", ",\n".join(ports), ");"]
-    for name, rule in zip(circuit.outputs, circuit.rules.values(), strict=True):
-        lines.append(f"  assign {name} = {_comparison(circuit.inputs, rule)};")
+    for gate in circuit.gates:
+        keyword = "assign" if gate.name in circuit.outputs else "wire"
+        lines.append(f"  {keyword} {gate.name} = {_expression(gate)};")
     return "\n".join([*lines, "endmodule", ""])
 
 
-def _comparison(inputs: list[str], rule: Rule) -> str:
+def _expression(gate: Gate) -> str:
     """Unsigned sums on both sides, with constants so wide that neither can overflow."""
-    threshold = math.ceil(rule.threshold)
-    if not rule.size:
-        return f"1'b{int(threshold <= 0)}"
-    terms = [*zip(rule.weights, (f" * {name}" for name in inputs), strict=True), (-threshold, "")]
+    if not gate.inputs:
+        return f"1'b{int(gate.threshold <= 0)}"
+    if len(gate.inputs) == 1:
+        return gate.inputs[0] if gate.weights[0] > 0 else f"~{gate.inputs[0]}"
+    factors = (f" * {name}" for name in gate.inputs)
+    terms = [*zip(gate.weights, factors, strict=True), (-gate.threshold, "")]
     sides = [[(sign * w, factor) for w, factor in terms if sign * w > 0] for sign in (1, -1)]
     bits = max(sum(w for w, _ in side) for side in sides).bit_length()
     left, right = (
@@ -73,13 +49,13 @@ def _comparison(inputs: list[str], rule: Rule) -> str:
     return f"{left} >= {right}"
 
 
-def testbench(dataset: Dataset, verdicts: Verdicts, *, module: str = "gate") -> str:
+def testbench(dataset: Dataset, design: Design, *, module: str = "gate") -> str:
     """A testbench for `verilog`'s module. It prints PASS, or the wrong rows and then fails.
 
     The expected values are the dataset's, not the gates'. An x stands for a don't-care.
     """
-    circuit = _Circuit(dataset, verdicts, module)
-    outputs = list(circuit.rules)
+    circuit = netlist(dataset, design, module)
+    outputs = list(circuit.outputs.values())
     height, width = dataset.inputs.shape
     # A truth table in textbook order needs no list of inputs: they are the row's number.
     counts = dataset.is_truth_table and np.array_equal(dataset.inputs, Dataset.rows_of(width))

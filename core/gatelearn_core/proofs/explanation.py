@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.proofs.directions import both_directions
 from gatelearn_core.proofs.verdict import Verdict
 from gatelearn_core.wording import listing, percent
 
@@ -27,9 +28,8 @@ def explain(verdict: Verdict, dataset: Dataset) -> str:
     if verdict.separable is None:
         return f"{name} is undecided: time ran out before a proof either way; raise the time limit."
     if not verdict.separable:
-        return f"{name} is not linearly separable, because " + "\n".join(
-            _refutation(verdict, dataset)
-        )
+        lines = _refutation(verdict, dataset) + _for_designers(verdict, dataset)
+        return f"{name} is not linearly separable, because " + "\n".join(lines)
     return f"{name} is linearly separable: " + "\n".join(_realization(verdict, dataset))
 
 
@@ -107,6 +107,21 @@ def _refutation(verdict: Verdict, dataset: Dataset) -> list[str]:
         "Any weights that put these true rows at or above a threshold put their average there too,",
         "yet an average of false rows must stay below it. Both cannot hold.",
         "(Rows count from 0. The verdict's witness has each row's exact share in its average.)",
+    ]
+
+
+def _for_designers(verdict: Verdict, dataset: Dataset) -> list[str]:
+    found = both_directions(dataset, verdict.position(dataset), verdict.witness or ())
+    if found is None:
+        return []
+    name, output = _printable(dataset.features[found.input]), _printable(verdict.output)
+    on, off = (
+        _point(dataset, row) if len(dataset.features) <= _MOST_TERMS else f"row {row}"
+        for row in (found.turns_on, found.turns_off)
+    )
+    return [
+        f"In a designer's words, {output} is not unate: {name} acts in both directions.",
+        f"Raising it turns {output} on at {on} and off at {off}, but a weight has only one sign.",
     ]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import orjson
@@ -126,7 +126,7 @@ class Network:
         return orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
     @classmethod
-    def from_json(cls, text: bytes) -> Network:
+    def from_json(cls, text: bytes) -> Self:
         stamp = parsed_json(_Stamp, text, "the network file")
         if stamp.format != FILE_FORMAT:
             raise InputError("this is not a gatelearn network; give a file that synthesize wrote")
@@ -138,7 +138,7 @@ class Network:
         write_file(path, [self.to_json()])
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Network:
+    def load(cls, path: str | os.PathLike[str]) -> Self:
         return cls.from_json(File(str(path), read_bytes(path)).text().encode())
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""Batches that only their kind can read, and jobs that know their workers' versions."""
+"""Batches that only their kind can read, jobs that know their workers' versions, and networks."""
 
 import json
 from typing import Any
@@ -16,6 +16,42 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "analysis": {"minimize": False, "time_limit": 60, "noise": 0.05, "trials": 1000, "seed": 0},
 }
 
+_NETWORKS = """
+    CREATE VIEW networks AS
+    SELECT job_id, search, size, depth, fanin, largest_weight, lower_bound,
+           size = lower_bound AS minimal, gates, outputs
+    FROM (SELECT *, row_number() OVER (PARTITION BY job_id ORDER BY sort_key, search) AS place
+          FROM searches WHERE sort_key IS NOT NULL) AS ranked
+    WHERE place = 1"""
+
+_GATES_AND_THEIR_INPUTS = {
+    "sqlite": [
+        """CREATE VIEW gates AS
+        SELECT job_id, gate.key AS position, json_extract(gate.value, '$.name') AS name,
+               json_extract(gate.value, '$.inputs') AS inputs,
+               json_extract(gate.value, '$.weights') AS weights,
+               json_extract(gate.value, '$.threshold') AS threshold
+        FROM networks, json_each(networks.gates) AS gate""",
+        """CREATE VIEW gate_inputs AS
+        SELECT job_id, name AS gate, term.value AS input,
+               json_extract(weights, '$[' || term.key || ']') AS weight
+        FROM gates, json_each(gates.inputs) AS term""",
+    ],
+    "postgresql": [
+        """CREATE VIEW gates AS
+        SELECT job_id, gate.number - 1 AS position, gate.value ->> 'name' AS name,
+               gate.value -> 'inputs' AS inputs, gate.value -> 'weights' AS weights,
+               (gate.value ->> 'threshold')::bigint AS threshold
+        FROM networks,
+             json_array_elements(networks.gates) WITH ORDINALITY AS gate (value, number)""",
+        """CREATE VIEW gate_inputs AS
+        SELECT job_id, name AS gate, term.value AS input,
+               (weights ->> (term.number::integer - 1))::bigint AS weight
+        FROM gates,
+             json_array_elements_text(gates.inputs) WITH ORDINALITY AS term (value, number)""",
+    ],
+}
+
 _jobs = sa.table(
     "jobs",
     *map(sa.column, ["id", "kind", "state", "key", "settings", "runs_done"]),
@@ -26,8 +62,23 @@ _jobs = sa.table(
 def upgrade() -> None:
     _change_jobs()
     _change_batches()
+    _add_searches()
     op.execute("DELETE FROM workers")  # each checks in again
     op.add_column("workers", sa.Column("versions", sa.JSON, nullable=False, server_default="{}"))
+
+
+def _add_searches() -> None:
+    measures = ["size", "depth", "fanin", "largest_weight", "lower_bound"]
+    op.create_table(
+        "searches",
+        sa.Column("job_id", sa.BigInteger, primary_key=True),
+        sa.Column("search", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.Text) for name in ["shortfall", "sort_key"]),
+        *(sa.Column(name, sa.BigInteger) for name in measures),
+        *(sa.Column(name, sa.JSON) for name in ["gates", "outputs"]),
+    )
+    for view in [_NETWORKS, *_GATES_AND_THEIR_INPUTS[op.get_bind().dialect.name]]:
+        op.execute(view)
 
 
 def _change_jobs() -> None:

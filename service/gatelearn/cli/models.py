@@ -20,20 +20,24 @@ from gatelearn.cli.options import (
 )
 from gatelearn.client.job import Job
 from gatelearn.client.kinds import KINDS
+from gatelearn.results.network import Network, load_predictor
 from gatelearn_core.errors import Conflict, InputError
 from gatelearn_core.models.model import Model
+from gatelearn_core.wording import counted, listing
 from gatelearn_core.writing import write_file
 from gatelearn_workers.addresses import Addresses
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write to.")]
-Module = Annotated[str, typer.Option(help="The Verilog module's name.")]
+Module = Annotated[str, typer.Option(help="The name of the module in a circuit file.")]
 
 _FORMATS = ", ".join({name: None for kind in KINDS.values() for name in kind.job.formats})
 
 
 @with_options(file=FileOptions, service=Addresses)
 def predict(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A job's id, or a model file.")],
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A job's id, or a model or network file.")
+    ],
     file: Given,
     service: Given,
     rows: Annotated[
@@ -63,15 +67,15 @@ def predict(
         return
     from gatelearn_core.export.csv import write_csv
 
-    header = loaded.outputs if answers.ndim == 2 else ["prediction"]
+    header = list(loaded.outputs) if answers.ndim == 2 else ["prediction"]
     _write(output, write_csv(header, [list(answers.reshape(len(answers), len(header)).T)]))
 
 
-def _model(text: str, service: Given) -> Model:
+def _model(text: str, service: Given) -> Model | Network:
     if not text.isdecimal():
-        return Model.load(text)
+        return load_predictor(text)
     with connected(service) as client:
-        return _finished(client.job(text)).model()
+        return _finished(client.job(text)).predictor()
 
 
 def _finished(job: Job) -> Job:
@@ -94,9 +98,11 @@ def export(
     ] = None,
     output: Output = None,
     module: Module = "gate",
-    as_json: Annotated[bool, typer.Option("--json", help="The model, which is JSON.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="The model or network, which is JSON.")
+    ] = False,
 ) -> None:
-    """Runs and history are CSV. Verilog and its testbench come from an analysis."""
+    """Runs and history are CSV. Verilog, BLIF and th come from an analysis or a synthesis."""
     with connected(service) as client:
         found = client.job(job)
         chosen = what or _format_for(found, output)
@@ -109,6 +115,11 @@ def export_to(path: Path | None, job: Job, what: str, module: str) -> None:
     if job.formats.get(what, ".csv") != ".csv":  # a table may be written as far as it has got
         _finished(job)
     _write(path, job.export(what, module=module))
+    if left_out := job.left_out():
+        screen.aside(
+            f"the {what} leaves out {counted(len(left_out), 'output')} with no single gate "
+            f"({listing(left_out)}); for all outputs, use `gatelearn synthesize`"
+        )
 
 
 def _format_for(job: Job, path: Path | None) -> str:

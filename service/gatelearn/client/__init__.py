@@ -9,7 +9,7 @@ from gatelearn.client.job import Job
 from gatelearn.client.kinds import job_of
 from gatelearn.protocol import MOST_JOBS_IN_A_PAGE
 from gatelearn_core.jobs import State, check_key, job_number
-from gatelearn_core.kinds import ANALYSIS, TRAINING
+from gatelearn_core.kinds import ANALYSIS, SYNTHESIS, TRAINING
 from gatelearn_core.kinds.contract import Request
 from gatelearn_core.reading.loading import load
 from gatelearn_workers.addresses import Addresses
@@ -32,6 +32,10 @@ class Client:
     def analyze(self, dataset: Any, *, key: str | None = None, **options: Any) -> Job:
         """Store a job that proves, for each output, whether one neuron can compute it."""
         return self.store(ANALYSIS.request(load(dataset), options), key)
+
+    def synthesize(self, dataset: Any, *, key: str | None = None, **options: Any) -> Job:
+        """Store a job that finds a small network of threshold gates. See `job.network()`."""
+        return self.store(SYNTHESIS.request(load(dataset), options), key)
 
     def store(self, request: Request[Any], key: str | None) -> Job:
         check_key(key)

@@ -109,7 +109,7 @@ class Job(Results):
     def export(self, format: str, *, module: str = "gate") -> Iterable[bytes]:
         """One of the job's files, in chunks. `job.formats` names them, with their suffixes.
 
-        `module` names the module in a Verilog file.
+        `module` names the module in a Verilog, BLIF or .th file.
         """
         if format not in self.formats:
             raise Conflict(
@@ -117,6 +117,10 @@ class Job(Results):
                 f"choose from {listing(list(self.formats))}"
             )
         return self._exported(format, module)
+
+    def left_out(self) -> list[str]:
+        """The outputs that its exports lack: those for which an analysis has found no gate."""
+        return []
 
     def _exported(self, format: str, module: str) -> Iterable[bytes]:
         raise NotImplementedError

@@ -16,9 +16,11 @@ from gatelearn.figures import plane
 from gatelearn.figures.curves import curves
 from gatelearn.figures.excerpt import Excerpt
 from gatelearn.figures.figure import Figure
+from gatelearn.figures.network import network_figure
 from gatelearn.figures.sweeps import sweeps
 from gatelearn_core.errors import InputError, UnknownPlugin
 from gatelearn_core.proofs.verdict import VerdictSource
+from gatelearn_core.synthesis.network import Network
 from gatelearn_core.training.runs import RunRow, RunSource
 from gatelearn_core.wording import brief, listing, suggestion
 from gatelearn_core.writing import write_file
@@ -32,6 +34,7 @@ NEEDS = {
     "loss": "a run with an epoch",
     "weights": "a run trained with record_weights",
     "proof": "a verdict of an analysis on two inputs",
+    "network": "a synthesis",
 }
 
 _FRAGMENT = Markup(
@@ -88,6 +91,10 @@ def plot_training(source: RunSource, figure: str | None, run: int | None) -> Fig
 def plot_analysis(source: VerdictSource, figure: str | None, output: int | None) -> Figures:
     verdict = source.verdicts(output or 0, 1).get(output or 0)
     return chosen([*plane.proof(source.dataset(), verdict)] if verdict else [], figure)
+
+
+def plot_network(network: Network, figure: str | None) -> Figures:
+    return chosen([network_figure(network)], figure)
 
 
 def chosen(drawn: Sequence[Figure], figure: str | None) -> Figures:

@@ -27,7 +27,7 @@ _FIGURE = Markup(
     '<figure class="figure" id="figure-{name}" data-figure="{json}">'
     '<figcaption><button type="button" class="enlarge" title="Full screen" '
     'aria-label="{title}: full screen">⤢</button><b>{title}</b> <span>{caption}</span></figcaption>'
-    '<div class="plot" style="min-height: {height}em" data-keep role="img" '
+    '<div class="plot" style="min-height: {height}em{widths}" data-keep role="img" '
     'aria-label="{title}. {caption}"></div>{player}</figure>'
 )
 _PLAYER = Markup(
@@ -45,6 +45,7 @@ class Figure:
     layout: dict[str, Any]
     frames: list[dict[str, Any]] = field(default_factory=list)  # each replaces the first traces
     height: int = 17  # the plot's least, in em
+    widths: tuple[int, int] | None = None  # its least and most. A narrower page scrolls it
 
     def to_json(self) -> str:
         figure = {"data": self.data, "layout": self.layout, "frames": self.frames}
@@ -52,13 +53,14 @@ class Figure:
 
     def __html__(self) -> Markup:
         player = _PLAYER if self.frames else ""
-        return _FIGURE.format(**vars(self), json=self.to_json(), player=player)
+        widths = "; min-width: {}em; max-width: {}em".format(*self.widths) if self.widths else ""
+        return _FIGURE.format(**vars(self) | {"widths": widths}, json=self.to_json(), player=player)
 
 
-def label(text: object) -> str:
+def label(text: object, widest: int = _WIDEST_LABEL) -> str:
     """A user's text for Plotly, which would read tags, entities, $LaTeX$ and %{templates} in it."""
     whole = str(text)
-    short = whole if len(whole) <= _WIDEST_LABEL else f"{whole[: _WIDEST_LABEL - 1]}…"
+    short = whole if len(whole) <= widest else f"{whole[: widest - 1]}…"
     return html.escape(short, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
 
 

@@ -18,6 +18,7 @@ from gatelearn_core.jobs import Source
 from gatelearn_core.writing import write_file
 
 if TYPE_CHECKING:
+    from gatelearn.results.network import Network
     from gatelearn_core.data.dataset import Dataset
     from gatelearn_core.models.model import Model
     from gatelearn_core.proofs.verdict import Verdict
@@ -70,6 +71,14 @@ class Results:
     def holdout_accuracy(self) -> float | None:
         """The model's accuracy on the held-out rows, if there are any."""
         raise self._lacks("held-out rows")
+
+    def network(self) -> Network:
+        """A synthesis's best network so far, checked on every row."""
+        raise self._lacks("network")
+
+    def predictor(self) -> Model | Network:
+        """What predicts for this kind of job: its model or its network."""
+        return self.model()
 
     def runs_frame(self, library: Library = "polars") -> Any:
         """A polars or pandas data frame with a row for each run."""

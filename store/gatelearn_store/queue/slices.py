@@ -32,6 +32,8 @@ class Slice:
     spent: int = 0  # of the budget that the job's batches share
     check_spent: Callable[[int], object] = int  # gets the job's total, and raises to refuse it
     keeps_lease: bool = False  # the batch is best continued by this very process
+    # Sees the results of all batches when the last has finished, and raises to fail the job.
+    check_end: Callable[[sa.Connection, int], None] | None = None
 
 
 class Committed(NamedTuple):
@@ -60,7 +62,8 @@ def _progress(waiting: Any, **more: Any) -> sa.Update:
             queued_at=sa.case((waiting > 0, at_the_back)),
             **more,
         )
-        .returning(jobs.c.spent, jobs.c.batches_waiting, jobs.c.versions, jobs.c.worker_versions)
+        .returning(jobs.c.spent, jobs.c.batches_left, jobs.c.batches_waiting)
+        .returning(jobs.c.versions, jobs.c.worker_versions)
     )
 
 
@@ -110,6 +113,8 @@ def commit(
         if job is None or not connection.execute(ending[1], state).rowcount:
             raise Rollback
         done.check_spent(job.spent)
+        if done.check_end and not job.batches_left:
+            done.check_end(connection, claim.job_id)
         if (
             versions.differing(job.worker_versions, ours)
             or ours.keys() - job.worker_versions.keys()

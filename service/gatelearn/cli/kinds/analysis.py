@@ -9,7 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from gatelearn.cli import screen
-from gatelearn.cli.models import Module, export_to
+from gatelearn.cli.exporting_job import run_and_export
+from gatelearn.cli.models import Module
+from gatelearn.cli.network_report import point_to_synthesis
 from gatelearn.cli.options import (
     AsJson,
     DatasetArgument,
@@ -17,16 +19,14 @@ from gatelearn.cli.options import (
     Given,
     Key,
     TableOptions,
-    connected,
     reader_options,
     with_options,
 )
-from gatelearn.cli.report import Reporter, raise_unless_well, report
-from gatelearn.cli.waiting import wait_for
+from gatelearn.cli.report import Reporter
 from gatelearn.client.job import Job
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.errors import InputError
 from gatelearn_core.kinds import ANALYSIS
+from gatelearn_core.proofs.directions import both_directions
 from gatelearn_core.proofs.explanation import explain, rule
 from gatelearn_core.proofs.options import AnalysisOptions
 from gatelearn_core.proofs.verdict import Verdict
@@ -52,18 +52,9 @@ def analyze(
     key: Key = None,
     as_json: AsJson = False,
 ) -> None:
-    files = [path.resolve() for path in (verilog, testbench, model) if path and str(path) != "-"]
-    if len(set(files)) < len(files):
-        raise InputError("two exports would go to one file; give each its own")
+    files = {"verilog": verilog, "testbench": testbench, "model": model}
     request = ANALYSIS.request(load(dataset, **table, **reader_options(file)), options)
-    with connected(service) as client:
-        job = client.store(request, key)
-        wait_for(job)
-        raise_unless_well(job)
-        report(job, REPORTER, as_json)
-        for what, path in (("verilog", verilog), ("testbench", testbench), ("model", model)):
-            if path:
-                export_to(path, job, what, module)
+    run_and_export(request, service, key, REPORTER, as_json, files, module)
 
 
 def _report(job: Job) -> None:
@@ -71,7 +62,12 @@ def _report(job: Job) -> None:
     if len(verdicts) <= _MOST_EXPLAINED:
         for verdict in verdicts:
             screen.say("\n", explain(verdict, dataset))
-        return
+    else:
+        _table(verdicts, dataset)
+    point_to_synthesis(dataset, verdicts)
+
+
+def _table(verdicts: list[Verdict], dataset: Dataset) -> None:
     screen.say()
     header = ["output", "verdict", "yield", "proof"]
     screen.table(header, (_row(each, dataset) for each in verdicts[:_MOST_LISTED]), text=header)
@@ -94,6 +90,8 @@ def _row(verdict: Verdict, dataset: Dataset) -> list[object]:
         else:
             shown = [str(row) for row in rows[:6]]
         proof = f"rows {', '.join(shown)}{'...' if rows[6:] else ''} conflict"
+        if found := both_directions(dataset, verdict.position(dataset), rows):
+            proof += f"; {dataset.features[found.input]} acts in both directions"
     return [verdict.output, _WORDS[verdict.separable], screen.share(verdict.noise_yield), proof]
 
 

@@ -9,7 +9,7 @@ from gatelearn.client.job import Job
 from gatelearn.client.kinds.contract import ClientKind, RemoteSource
 from gatelearn.protocol import MOST_VERDICTS_IN_A_PAGE
 from gatelearn_core.errors import Conflict
-from gatelearn_core.export.verilog import testbench, verilog
+from gatelearn_core.export.circuits import SUFFIXES, WRITERS
 from gatelearn_core.models.model import Model
 from gatelearn_core.proofs.gate_model import gate_model
 from gatelearn_core.proofs.verdict import Verdict, VerdictSource
@@ -17,7 +17,7 @@ from gatelearn_core.proofs.verdict import Verdict, VerdictSource
 
 class AnalysisJob(Job):
     kind = "analysis"
-    formats: ClassVar = {"model": ".json", "verilog": ".v", "testbench": ".v"}
+    formats: ClassVar = {"model": ".json", **SUFFIXES}
     source: VerdictSource
 
     @property
@@ -39,11 +39,14 @@ class AnalysisJob(Job):
 
         return plot_analysis(self.source, figure, run)
 
+    def left_out(self) -> list[str]:
+        kept = {verdict.output for verdict in self.verdicts if verdict.separable}
+        return [output for output in self.source.schema().outputs if output not in kept]
+
     def _exported(self, format: str, module: str) -> Iterable[bytes]:
         if format == "model":
             return [self.model().to_json()]
-        write = verilog if format == "verilog" else testbench
-        return [write(self.dataset, self.verdicts, module=module).encode()]
+        return [WRITERS[format](self.dataset, self.verdicts, module=module).encode()]
 
 
 class RemoteVerdicts(RemoteSource):

@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
 
+from gatelearn.results.network import Network
 from gatelearn.server.api import answers
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import Body, body_of, described, reader_options
@@ -35,12 +36,14 @@ class Rows(BaseModel):
     )
 
 
+Module = Annotated[str, Query(description="The module's name.")]
+
 _ROWS_OR_FILE = described("Rows", {"format": {"type": "string"}})
 
 
 @router.get("/model", response_model=dict[str, Any])
 def model(service: TheService, job_id: JobId) -> Response:
-    """The model file: each output's best run or, for an analysis, its proved weights."""
+    """The model file: each output's best run, an analysis's weights or a synthesis's network."""
     return Response(_model(service, job_id).to_json(), media_type=Json.media_type)
 
 
@@ -77,12 +80,24 @@ async def score(
 def verilog(
     service: TheService,
     job_id: JobId,
-    module: Annotated[str, Query(description="The module's name.")] = "gate",
+    module: Module = "gate",
     testbench: Annotated[bool, Query(description="Give the testbench instead.")] = False,
 ) -> bytes:
     """The job's threshold gates as Verilog."""
     chunks = service.job(job_id).export("testbench" if testbench else "verilog", module=module)
     return b"".join(chunks)
+
+
+@router.get("/blif", response_class=PlainTextResponse)
+def blif(service: TheService, job_id: JobId, module: Module = "gate") -> bytes:
+    """The job's threshold gates as BLIF."""
+    return b"".join(service.job(job_id).export("blif", module=module))
+
+
+@router.get("/th", response_class=PlainTextResponse)
+def th(service: TheService, job_id: JobId, module: Module = "gate") -> bytes:
+    """The job's threshold gates as a .th gate list."""
+    return b"".join(service.job(job_id).export("th", module=module))
 
 
 def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
@@ -96,12 +111,12 @@ def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
     return file, options
 
 
-def _model(service: Service, job_id: int) -> Model:
+def _model(service: Service, job_id: int) -> Model | Network:
     job = service.job(job_id)
-    return _final_model(service, job_id) if job.last_seen.state is State.DONE else job.model()
+    return _final_model(service, job_id) if job.last_seen.state is State.DONE else job.predictor()
 
 
 @lru_cache(maxsize=16)
-def _final_model(service: Service, job_id: int) -> Model:
+def _final_model(service: Service, job_id: int) -> Model | Network:
     """Finding the best of a million runs takes too long to do for each prediction."""
-    return service.job(job_id).model()
+    return service.job(job_id).predictor()

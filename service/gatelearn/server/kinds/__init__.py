@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from gatelearn.server.dashboard.contract import Pages
-from gatelearn.server.kinds import analysis, training
+from gatelearn.server.kinds import analysis, synthesis, training
 
 
 class Served(NamedTuple):
@@ -18,4 +18,5 @@ class Served(NamedTuple):
 SERVED = {
     "training": Served(training.router, training.TrainingRequest, training.PAGES),
     "analysis": Served(analysis.router, analysis.AnalysisRequest, analysis.PAGES),
+    "synthesis": Served(synthesis.router, synthesis.SynthesisRequest, synthesis.PAGES),
 }

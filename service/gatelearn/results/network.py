@@ -1,0 +1,65 @@
+"""A network as users get it: one that can also score rows and draw itself."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, fields
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from gatelearn_core.jobs import Source
+from gatelearn_core.models.model import Model
+from gatelearn_core.models.rows import RowReader
+from gatelearn_core.plugins.readers import File
+from gatelearn_core.reading.loading import read_bytes
+from gatelearn_core.synthesis import network as core
+from gatelearn_core.validation import parsed_json
+
+
+class Network(core.Network):
+    """Threshold gates that each read the dataset's features and earlier gates."""
+
+    @classmethod
+    def of(cls, network: core.Network) -> Self:
+        return cls(**{field.name: getattr(network, field.name) for field in fields(network)})
+
+    def score(
+        self, source: Any, *, target: str | int | None = None, **reader_options: Any
+    ) -> float:
+        """The accuracy on a dataset, or on a file or data frame that has the label column."""
+        dataset = RowReader(self.schema).labelled(source, target, reader_options)
+        answers, labels = self.predict(dataset), self.schema.labels
+        if labels.kind == "circuit":
+            hits = (answers == dataset.targets)[dataset.cares]
+        else:
+            targets = dataset.targets.view(np.uint8)
+            codes = targets.argmax(axis=1) if labels.kind == "classes" else targets[:, 0]
+            hits = (answers == labels.array().take(codes))[dataset.cares.any(axis=1)]
+        return float(hits.mean()) if hits.size else 1.0
+
+    def plot(self, figure: str | None = None) -> Any:
+        """A figure of the gates and their weights. A notebook shows it for the network, too."""
+        from gatelearn.figures import plot_network
+
+        return plot_network(self, figure)
+
+    def _repr_html_(self) -> str:
+        return str(self.plot()._repr_html_())
+
+
+class NetworkSource(Source, Protocol):
+    def network(self) -> core.Network | None:
+        """The best network so far, which the checker has just run on every row."""
+
+
+def load_predictor(path: str | os.PathLike[str]) -> Model | Network:
+    """A network file or a model file, by what it says it is."""
+    text = File(str(path), read_bytes(path)).text().encode()
+    is_network = parsed_json(_Stamp, text, "the model file").format == core.FILE_FORMAT
+    return Network.from_json(text) if is_network else Model.from_json(text)
+
+
+@dataclass(frozen=True)
+class _Stamp:
+    format: str = ""
