@@ -21,6 +21,7 @@ from gatelearn.server.body_limits import BodyLimits
 from gatelearn_core.compiler.cache import CacheFolder
 from gatelearn_core.limits import Limits
 from gatelearn_core.proofs.options import AnalysisOptions
+from gatelearn_core.synthesis.options import SynthesisOptions
 from gatelearn_core.training.settings import Settings
 from gatelearn_workers.addresses import Addresses
 from gatelearn_workers.broker import QueueName
@@ -121,6 +122,7 @@ def functions(module: Any, names: Iterable[str]) -> str:
 BLOCKS: dict[str, Callable[[], str]] = {
     "settings": lambda: fields("setting", Settings),
     "analysis options": lambda: fields("option", AnalysisOptions),
+    "synthesis options": lambda: fields("option", SynthesisOptions),
     "addresses": lambda: variables(Addresses, QueueName, CacheFolder, Logging),
     "limits": lambda: variables(Limits, BodyLimits),
     "policy": lambda: variables(Policy),
@@ -128,7 +130,9 @@ BLOCKS: dict[str, Callable[[], str]] = {
     "datasets": lambda: plugins("dataset"),
     "routes": routes,
     "commands": commands,
-    "functions": lambda: functions(gatelearn, ["connect", "fit", "analyze", "load", "Dataset"]),
+    "functions": lambda: functions(
+        gatelearn, ["connect", "fit", "analyze", "synthesize", "load", "Dataset"]
+    ),
     "Client": lambda: members(gatelearn.Client),
     "Job": lambda: members(gatelearn.Job),
     "Results": lambda: members(Results),

@@ -45,7 +45,7 @@ def job(api):
             "missing": st.just("mean"),
         },
     ),
-    route=st.sampled_from(["jobs", "analyses"]),
+    route=st.sampled_from(["jobs", "analyses", "syntheses"]),
 )
 def test_odd_rows_are_refused_or_make_a_job_whose_page_shows(api, dataset, route):
     response = answered(api.post(f"/v1/{route}?wait=60", json={"dataset": dataset}))

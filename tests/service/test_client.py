@@ -11,6 +11,7 @@ import pytest
 
 import gatelearn
 from gatelearn import Conflict, Dataset, InputError, JobCancelled, JobNotFound, WaitTimeout, fit
+from gatelearn.proofs import blif
 from tests import servers
 from tests.conftest import started, upgraded
 from tests.sameness import bits, same_runs
@@ -132,6 +133,38 @@ def test_an_analysis_is_a_job(client):
         with pytest.raises(Conflict, match="a job of analysis has no"):
             training_only()
     assert client.analyze("nand").wait(60).model().predict("nand").tolist() == [1, 1, 1, 0]
+
+
+def test_a_synthesis_is_a_job_that_gives_the_network_of_the_call(client):
+    options = {"max_fanin": 3, "effort": 2, "seed": 5}
+    job = client.synthesize("xor:4", **options).wait(120)
+    network = job.network()
+    assert isinstance(network, gatelearn.Network) and network.fanin <= 3
+    assert network == gatelearn.synthesize("xor:4", **options) == job.predictor()
+    assert (job.kind, len(job.runs), job.verdicts) == ("synthesis", 0, [])
+    assert list(job.plot()) == ["network"]
+    assert b"".join(job.export("network")) == network.to_json()
+    assert b"".join(job.export("blif", module="m")).decode() == blif("xor:4", network, module="m")
+    with pytest.raises(Conflict, match="a job of training has no network"):
+        client.submit("or").network()
+    job.delete()
+    with pytest.raises(JobNotFound):
+        job.network()
+
+
+def test_limits_that_no_search_meets_fail_the_job_as_they_fail_the_call(client):
+    with pytest.raises(InputError, match="max_depth=1") as refusal:
+        gatelearn.synthesize("xor", max_depth=1, effort=2)
+    job = client.synthesize("xor", max_depth=1, effort=2)
+    for _ in range(2):
+        with pytest.raises(gatelearn.JobFailed):
+            job.wait(120)
+        assert job.error == str(refusal.value)
+        with pytest.raises(Conflict, match="has no network: .*max_depth=1"):
+            job.network()
+        job.retry()
+    with pytest.raises(InputError, match="only 0 and 1"):
+        client.synthesize(Dataset([[0.5], [1]], [0, 1]))
 
 
 @pytest.mark.parametrize(

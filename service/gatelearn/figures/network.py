@@ -34,21 +34,22 @@ def _in_layers(network: Network, inputs: list[str], gates: Sequence[Gate]) -> Fi
     segments = [(places[source], places[target]) for source, target, _ in links]
     weights, width = [weight for *_, weight in links], max(x for x, _ in places.values())
     at_gates, at_inputs = [places[gate.name] for gate in gates], [places[name] for name in inputs]
+    at_names = [(x, y + 0.15) for x, y in at_gates]
     data = [
         _lines([each for each, w in zip(segments, weights, strict=True) if w > 0], BLUE, 2),
         _lines([each for each, w in zip(segments, weights, strict=True) if w < 0], ORANGE, 2),
-        _weights(weight_places(segments, list(places.values())), links),
+        _weights(weight_places(segments, [*places.values(), *at_names]), links),
         _dots(at_inputs, GREY, 16),
         _texts(at_inputs, [_titled(network, name) for name in inputs], "middle left", 20),
         _dots(at_gates, GREEN, 46, gates)
-        | _numbers([f"≥ {_signed(gate.threshold)}" for gate in gates], 15),
+        | _numbers([f"≥ {_signed(gate.threshold)}" for gate in gates], 14),
         _texts(at_gates, [_titled(network, gate.name) for gate in gates], "bottom center", 48),
     ]
     layout = {
         "xaxis": _HIDDEN | {"range": [-0.3 - 0.1 * width, 1.1 * width + 0.3]},
         "yaxis": _HIDDEN | {"range": [1.2, -0.15]},
     }
-    how = "A gate is 1 when the weights on its lines from a 1 add up to its threshold or more."
+    how = "A gate is 1 when its inputs, times the weights on their lines, reach its threshold."
     return _figure(network, how, data, layout, height=20 + max(0, len(links) - 6), widths=(18, 56))
 
 
@@ -62,7 +63,7 @@ def _in_a_grid(network: Network, inputs: list[str], gates: Sequence[Gate]) -> Fi
     wires = [((x, y), (x, last_rows.get(x, y))) for x, y in places.values()]
     wires += [((x, y), (first_columns.get(y, x), y)) for x, y in places.values()]
     at_gates = [places[gate.name] for gate in gates]
-    names = [_titled(network, gate.name, f" ≥ {_signed(gate.threshold)}") for gate in gates]
+    names = [f"≥ {_signed(gate.threshold)} → {_titled(network, gate.name)}" for gate in gates]
     data = [
         _lines(wires, f"{GREY}99", 1),
         _weights(crossings, links),
@@ -80,7 +81,7 @@ def _in_a_grid(network: Network, inputs: list[str], gates: Sequence[Gate]) -> Fi
         "xaxis": bare | ticks | {"tickangle": 0 if is_upright else -90},
         "yaxis": _HIDDEN | {"range": [len(gates) - 0.3, -1.3]},
     }
-    how = "A row is a gate: it is 1 when its weights on the columns that are 1 reach its threshold."
+    how = "Each row is a gate: 1 when the columns, times its weights, reach its threshold."
     if len(network.gates) > len(gates):
         how += f" Only the first {len(gates)} gates are drawn."
     height = _CELL_EM * len(gates) + 5 + (0 if is_upright else max(map(len, headings)) / 2)
@@ -99,10 +100,10 @@ def _terms(gate: Gate) -> Iterable[tuple[str, int]]:
     return zip(gate.inputs, gate.weights, strict=True)
 
 
-def _titled(network: Network, signal: str, more: str = "") -> str:
+def _titled(network: Network, signal: str) -> str:
     """A signal's name, with those of the outputs that it carries."""
     outputs = [name for name, carrier in network.outputs.items() if carrier == signal]
-    return label(signal) + more + (f" → {label(', '.join(outputs))}" if outputs else "")
+    return label(signal) + (f" = {label(', '.join(outputs))}" if outputs else "")
 
 
 def _signed(number: int) -> str:
@@ -134,7 +135,7 @@ def _weights(places: Sequence[Point], links: Sequence[tuple[str, str, int]]) -> 
     hover = [f"{label(source)} → {label(target)}: {weight}" for source, target, weight in links]
     return (
         _dots(places, [_FILLS[weight > 0] for *_, weight in links], 25)
-        | _numbers(texts, [min(13, 40 // len(text)) for text in texts])
+        | _numbers(texts, [min(13, 34 // len(text)) for text in texts])
         | {"name": "weights", "hoverinfo": "text", "hovertext": hover}
     )
 

@@ -30,12 +30,13 @@ def node_places(inputs: Sequence[str], gates: Sequence[Gate]) -> dict[str, Point
 
 
 def weight_places(segments: Sequence[Segment], nodes: Sequence[Point]) -> list[Point]:
-    """A point on each line."""
+    """A point on each line. `nodes` are the points to keep clear of."""
     taken: list[Point] = []
 
     def crowding(point: Point, own: Segment) -> float:
         gaps = [_gap(point, segment) for segment in segments if segment is not own]
-        return _crowding(gaps) + 4 * _crowding([dist(point, each) for each in (*nodes, *taken)])
+        near = [dist(point, each) * 0.75 for each in (*nodes, *taken)]
+        return _crowding(gaps) + 16 * _crowding(near)
 
     for segment in segments:
         (left, start), (right, end) = segment

@@ -18,6 +18,19 @@ def test_xor_shows_the_sum_that_rules_out_every_weight():
     assert "(0,1) + (1,0) = (0,0) + (1,1)" in text
 
 
+def test_an_input_that_acts_in_both_directions_is_named_with_its_rows():
+    text = explained("expr:s & a | ~s & b")
+    assert "s acts in both directions" in text
+    assert "turns y on at (0,1,0) and off at (0,0,1)" in text
+    some_rows = Dataset([[0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1], [1, 1, 0]], [0, 1, 1, 0, 0])
+    assert "on at (0,0,1) and off at (0,1,1)" in explained(some_rows)
+
+
+def test_a_unate_function_is_not_said_to_act_in_both_directions():
+    text = explained("expr:a & b | c & d")
+    assert "not linearly separable" in text and "directions" not in text
+
+
 def test_multipliers_and_decimals_show_as_typed():
     assert "2·(0.2) = (0.1) + (0.3)" in explained(
         Dataset(np.float32([[0.1], [0.2], [0.3]]), [0, 1, 0])

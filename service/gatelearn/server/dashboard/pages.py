@@ -6,9 +6,12 @@ from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import HTMLResponse
 
 from gatelearn.figures import plane
+from gatelearn.figures.network import network_figure
 from gatelearn.plugin_list import plugin_list
+from gatelearn.results.next_step import is_small, leads_to_synthesis, network_at_once
 from gatelearn.server.api.jobs import Before, StateFilter
 from gatelearn.server.api.queries import Position
 from gatelearn.server.body_limits import body_limits
@@ -114,6 +117,15 @@ def verdict_part(
     )
 
 
+@router.get("/jobs/{id}/next-step")
+def next_step_part(service: TheService, job_id: JobId) -> Response:
+    """The network that follows a small table's verdict. It loads apart, since it may compile."""
+    dataset = reports.small_dataset(service.backend, job_id)
+    if not (dataset and is_small(dataset)):
+        raise InputError("the dataset is too large for a network at once; submit a synthesis")
+    return HTMLResponse(network_figure(network_at_once(dataset)).__html__())
+
+
 def _proof(verdict: Verdict | None, dataset: Dataset | None, output: int) -> dict[str, Any]:
     if not (verdict and dataset):
         return {"verdict": verdict, "dataset": None}
@@ -123,5 +135,7 @@ def _proof(verdict: Verdict | None, dataset: Dataset | None, output: int) -> dic
         "dataset": dataset,
         "lines": explain(verdict, dataset).splitlines(),
         "witness": reports.rows_of(dataset, output, ((int(row), times) for row, times in witness)),
+        "leads_on": leads_to_synthesis(dataset, [verdict]),
+        "is_small": is_small(dataset),
         "figures": list(plane.proof(dataset, verdict)),
     }
