@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 
 from gatelearn.cli.screen import say
@@ -15,7 +16,8 @@ _MOST_LINES = 64
 
 
 def report_network(network: Network, heading: str) -> None:
-    say(f"{heading}{measures(network)}\n")
+    say(f"{heading}{measures(network)}.")
+    say("A gate is 1 when its [condition] holds. Every row has been checked.\n")
     lines = [*map(gate_equation, network.gates[:_MOST_LINES]), *output_equations(network)]
     say("\n".join(f"  {line}" for line in lines[:_MOST_LINES]))
     if (more := len(network.gates) + len(network.outputs) - _MOST_LINES) > 0:
@@ -28,6 +30,7 @@ def point_to_synthesis(dataset: Dataset, verdicts: Iterable[Verdict]) -> None:
     if not is_small(dataset):
         say("\nA network of gates can do it: run `gatelearn synthesize` on the same dataset.")
         return
-    say("\nBut a network can do it. A gate is 1 when its [condition] holds:")
-    report_network(network_at_once(dataset), "")
+    # Nobody asked for this wait, so even a pipe's reader is told when the search must be compiled.
+    logging.getLogger("gatelearn.compiler").setLevel(logging.INFO)
+    report_network(network_at_once(dataset), "\nBut a network can do it: ")
     say("\n`gatelearn synthesize` stores such a network, keeps it to limits and exports it.")

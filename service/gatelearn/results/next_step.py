@@ -10,7 +10,7 @@ from gatelearn_core.proofs.verdict import Verdict
 from gatelearn_core.synthesis.network import Network
 from gatelearn_core.synthesis.options import SynthesisOptions, check_options
 
-_MOST_ROWS = 16
+_MOST_ROWS = 32
 _MOST_COLUMNS = 8
 
 

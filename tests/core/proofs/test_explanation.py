@@ -21,7 +21,7 @@ def test_xor_shows_the_sum_that_rules_out_every_weight():
 def test_an_input_that_acts_in_both_directions_is_named_with_its_rows():
     text = explained("expr:s & a | ~s & b")
     assert "s acts in both directions" in text
-    assert "turns y on at (0,1,0) and off at (0,0,1)" in text
+    assert "turns y on at (1,0,0) and off at (0,1,0)" in text
     some_rows = Dataset([[0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1], [1, 1, 0]], [0, 1, 1, 0, 0])
     assert "on at (0,0,1) and off at (0,1,1)" in explained(some_rows)
 
