@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 
 def counted(count: int, noun: str) -> str:
-    ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    ending = "" if count == 1 else "es" if noun.endswith(("rch", "tch")) else "s"
     return f"{count:,} {noun}{ending}"
 
 

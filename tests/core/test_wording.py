@@ -1,6 +1,6 @@
 import pytest
 
-from gatelearn_core.wording import percent
+from gatelearn_core.wording import counted, percent
 
 
 @pytest.mark.parametrize(
@@ -9,3 +9,8 @@ from gatelearn_core.wording import percent
 )
 def test_a_share_is_rounded_but_never_to_all_or_none(share, text):
     assert percent(share) == text
+
+
+def test_a_count_has_its_plural():
+    counts = counted(1, "search"), counted(2, "search"), counted(1000, "epoch")
+    assert counts == ("1 search", "2 searches", "1,000 epochs")

@@ -136,15 +136,15 @@ def test_an_analysis_is_a_job(client):
 
 
 def test_a_synthesis_is_a_job_that_gives_the_network_of_the_call(client):
-    options = {"max_fanin": 3, "effort": 2, "seed": 5}
-    job = client.synthesize("xor:4", **options).wait(120)
+    options = {"max_fanin": 2, "effort": 2, "seed": 5}
+    job = client.synthesize("xor", **options).wait(120)
     network = job.network()
-    assert isinstance(network, gatelearn.Network) and network.fanin <= 3
-    assert network == gatelearn.synthesize("xor:4", **options) == job.predictor()
+    assert isinstance(network, gatelearn.Network) and network.fanin == 2
+    assert network == gatelearn.synthesize("xor", **options) == job.predictor()
     assert (job.kind, len(job.runs), job.verdicts) == ("synthesis", 0, [])
     assert list(job.plot()) == ["network"]
     assert b"".join(job.export("network")) == network.to_json()
-    assert b"".join(job.export("blif", module="m")).decode() == blif("xor:4", network, module="m")
+    assert b"".join(job.export("blif", module="m")).decode() == blif("xor", network, module="m")
     with pytest.raises(Conflict, match="a job of training has no network"):
         client.submit("or").network()
     job.delete()

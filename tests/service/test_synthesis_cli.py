@@ -42,9 +42,9 @@ def test_a_report_has_every_measure_and_the_files_predict(run, tmp_path):
 
 
 def test_json_has_the_measures_and_the_network_file(run):
-    job = json.loads(run("synthesize xor:4 --max-fanin 2 --json").out)
+    job = json.loads(run("synthesize xor --max-fanin 2 --json").out)
     network = gatelearn.Network.from_json(json.dumps(job["network"]).encode())
-    assert network == gatelearn.synthesize("xor:4", max_fanin=2)
+    assert network == gatelearn.synthesize("xor", max_fanin=2)
     assert (job["size"], job["fanin"], job["minimal"]) == (network.size, 2, network.minimal)
     assert ("minimal" in run("show 1").out) == network.minimal
 

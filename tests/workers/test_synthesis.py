@@ -38,7 +38,7 @@ def test_small_slices_a_cancel_and_a_retry_change_nothing(by_hand, url):
     job = client.synthesize(TABLE)
     with pytest.raises(Conflict, match="none is found yet"):
         job.network()
-    while not sql(url, "SELECT 1 FROM networks"):
+    while not (job.progress and sql(url, "SELECT 1 FROM networks")):
         assert runner.work()
     so_far = job.network()
     assert job.state == "running" and 0 < job.progress < 1 and so_far.check(TABLE)
