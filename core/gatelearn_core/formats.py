@@ -23,7 +23,7 @@ class Format(NamedTuple):
             )
 
 
-DATASET = Format("the dataset", 1)
+DATASET = Format("the dataset", 2)
 CHECKPOINT = Format("the checkpoint", 1)
 MODEL = Format("the model", 1)
 NETWORK = Format("the network", 1)

@@ -1,22 +1,22 @@
-"""Training and analysis in this process, with nothing stored."""
+"""Training, analysis and synthesis in this process, with nothing stored."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from gatelearn.results.training import Results
+from gatelearn.results.network import Network
+from gatelearn.results.training import TrainingResults
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.kinds import ANALYSIS, SYNTHESIS, TRAINING
 from gatelearn_core.reading.loading import load
-from gatelearn_core.training.admission import admit
 from gatelearn_core.training.in_memory import TrainedInMemory
 from gatelearn_core.training.runs import RunSource
-from gatelearn_core.validation import validated
 
 if TYPE_CHECKING:
     from gatelearn_core.proofs.verdict import Verdict
 
 
-class Fit(Results):
+class Fit(TrainingResults):
     """The runs that `fit` trained."""
 
     def __init__(self, source: RunSource) -> None:
@@ -39,15 +39,34 @@ def fit(dataset: Any, labels: Any = None, **settings: Any) -> Fit:
         dataset = Dataset(dataset, labels)
     elif not isinstance(dataset, Dataset):
         dataset = load(dataset)
-    return Fit(TrainedInMemory(*admit(dataset, settings)))
+    request = TRAINING.request(dataset, settings)
+    return Fit(TrainedInMemory(request.dataset, request.options))
 
 
 def analyze(dataset: Any, **options: Any) -> list[Verdict]:
     """For each output, whether one neuron can compute it, with a proof."""
     from gatelearn_core.proofs.analysis import iter_verdicts
-    from gatelearn_core.proofs.options import AnalysisOptions, check_options
 
-    loaded, chosen = load(dataset), validated(AnalysisOptions, options)
-    check_options(loaded, chosen)
-    verdicts = dict(iter_verdicts(loaded, chosen))
+    request = ANALYSIS.request(load(dataset), options)
+    verdicts = dict(iter_verdicts(request.dataset, request.options))
     return [verdicts[output] for output in range(len(verdicts))]
+
+
+def synthesize(
+    dataset: Any,
+    *,
+    max_fanin: int | None = None,
+    max_weight: int | None = None,
+    max_depth: int | None = None,
+    effort: int = 1,
+    seed: int = 0,
+) -> Network:
+    """A small network of threshold gates that gets every row right, and keeps to the limits.
+
+    A job with these options gives the same network.
+    """
+    from gatelearn_core.synthesis import in_memory
+
+    limits = {"max_fanin": max_fanin, "max_weight": max_weight, "max_depth": max_depth}
+    request = SYNTHESIS.request(load(dataset), limits | {"effort": effort, "seed": seed})
+    return Network.of(in_memory.synthesize(request.dataset, request.options))

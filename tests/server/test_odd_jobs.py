@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gatelearn
-from gatelearn.client.remote import ENCODED
+from gatelearn.protocol import ENCODED
 from gatelearn.server.api.bodies import reader_options
 from gatelearn_core.data import dataset_bytes
 from gatelearn_core.reading.files import CODING_OPTIONS
@@ -45,7 +45,7 @@ def job(api):
             "missing": st.just("mean"),
         },
     ),
-    route=st.sampled_from(["jobs", "analyses"]),
+    route=st.sampled_from(["jobs", "analyses", "syntheses"]),
 )
 def test_odd_rows_are_refused_or_make_a_job_whose_page_shows(api, dataset, route):
     response = answered(api.post(f"/v1/{route}?wait=60", json={"dataset": dataset}))

@@ -18,16 +18,20 @@ from gatelearn_core.redaction import redacted
 
 # Each command's module and summary. Only the command in use is imported, so help comes at once.
 COMMANDS = {
-    "train": ("training", "Train on a gate or a file, wait, and report."),
-    "submit": ("training", "Store a training job, and print its id."),
-    "analyze": ("analysis", "Prove whether one neuron can do it, and find the smallest gate."),
+    "train": ("kinds.training", "Train on a gate or a file, wait, and report."),
+    "submit": ("kinds.training", "Store a training job, and print its id."),
+    "analyze": (
+        "kinds.analysis",
+        "Prove whether one neuron can do it, and find the smallest gate.",
+    ),
+    "synthesize": ("kinds.synthesis", "Find a small network of threshold gates for any table."),
     "jobs": ("jobs", "List the jobs, newest first."),
     "show": ("jobs", "Report on a job."),
     "cancel": ("jobs", "Stop jobs, and keep what they have stored."),
     "retry": ("jobs", "Queue failed or cancelled jobs again."),
     "delete": ("jobs", "Remove jobs and their results."),
-    "predict": ("models", "Predict with a job's model or a model file."),
-    "export": ("models", "Write a job's model, runs, history or Verilog."),
+    "predict": ("models", "Predict with a job, a model file or a network file."),
+    "export": ("models", "Write a job's model, network, runs, history or circuit."),
     "plot": ("models", "Write a job's figures as one HTML page."),
     "plugins": ("plugins", "List the installed activations, datasets and readers."),
     "worker": (
@@ -125,5 +129,5 @@ def _as_options(message: str) -> str:
         return f"--{name} " + re.sub(r'^"([\w-]+)"$', r"\1", value)
 
     names = "target|ignore|ignore_case|positive|missing|categorical|format|header|skip_rows"
-    names += "|decimal|separator|encoding|sheet|holdout"
+    names += "|decimal|separator|encoding|sheet|holdout|keep_columns|unknown"
     return re.sub(rf"""(?<![\w'])({names})=("[^"]*"|'[^']*'|[\w.]*\w)""", option, message)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -19,21 +19,25 @@ from gatelearn.cli.options import (
     with_options,
 )
 from gatelearn.client.job import Job
+from gatelearn.client.kinds import KINDS
+from gatelearn.results.network import Network, load_predictor
 from gatelearn_core.errors import Conflict, InputError
 from gatelearn_core.models.model import Model
+from gatelearn_core.wording import counted, listing
 from gatelearn_core.writing import write_file
 from gatelearn_workers.addresses import Addresses
 
-Format = Literal["model", "runs", "history", "verilog", "testbench"]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write to.")]
-Module = Annotated[str, typer.Option(help="The Verilog module's name.")]
+Module = Annotated[str, typer.Option(help="The name of the module in a circuit file.")]
 
-_FORMAT_OF_SUFFIX = {".csv": "runs", ".v": "verilog", ".sv": "verilog"}
+_FORMATS = ", ".join({name: None for kind in KINDS.values() for name in kind.job.formats})
 
 
 @with_options(file=FileOptions, service=Addresses)
 def predict(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A job's id, or a model file.")],
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A job's id, or a model or network file.")
+    ],
     file: Given,
     service: Given,
     rows: Annotated[
@@ -44,13 +48,16 @@ def predict(
     ] = None,
     score: Annotated[bool, typer.Option("--score", help="Print the accuracy instead.")] = False,
     target: Annotated[str | None, typer.Option(help="For --score: the label column.")] = None,
+    unknown: Annotated[
+        Literal["error", "ignore"], typer.Option(help="What to do about a word new to the model.")
+    ] = "error",
     output: Output = None,
     as_json: AsJson = False,
 ) -> None:
     """Prints CSV, with a line for each row."""
     if bool(rows) == bool(row) or (score and row):
         raise InputError("give the rows once: as a file or reference or, without --score, by --row")
-    loaded, options = _model(model, service), reader_options(file)
+    loaded, options = _model(model, service), reader_options(file) | {"unknown": unknown}
     if score:
         accuracy = loaded.score(rows, target=target, **options)
         screen.print_json({"accuracy": accuracy}) if as_json else screen.say(
@@ -63,15 +70,15 @@ def predict(
         return
     from gatelearn_core.export.csv import write_csv
 
-    header = loaded.outputs if answers.ndim == 2 else ["prediction"]
+    header = list(loaded.outputs) if answers.ndim == 2 else ["prediction"]
     _write(output, write_csv(header, [list(answers.reshape(len(answers), len(header)).T)]))
 
 
-def _model(text: str, service: Given) -> Model:
+def _model(text: str, service: Given) -> Model | Network:
     if not text.isdecimal():
-        return Model.load(text)
+        return load_predictor(text)
     with connected(service) as client:
-        return _finished(client.job(text)).model()
+        return _finished(client.job(text)).predictor()
 
 
 def _finished(job: Job) -> Job:
@@ -87,34 +94,43 @@ def export(
     job: JobArgument,
     service: Given,
     what: Annotated[
-        Format | None,
-        typer.Option("--format", help="By default the model; runs for .csv, and Verilog for .v."),
+        str | None,
+        typer.Option(
+            "--format", help=f"One of {_FORMATS}. By default the output's suffix decides."
+        ),
     ] = None,
     output: Output = None,
     module: Module = "gate",
-    as_json: Annotated[bool, typer.Option("--json", help="The model, which is JSON.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="The model or network, which is JSON.")
+    ] = False,
 ) -> None:
-    """Runs and history are CSV. Verilog and its testbench come from an analysis."""
-    chosen = what or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "model")
-    if as_json and chosen != "model":
-        raise InputError(f"only the model is JSON, not {chosen}; leave out --json")
+    """Runs and history are CSV. Verilog, BLIF and th come from an analysis or a synthesis."""
     with connected(service) as client:
-        export_to(output, client.job(job), chosen, module)
+        found = client.job(job)
+        chosen = what or _format_for(found, output)
+        if as_json and found.formats.get(chosen) != ".json":
+            raise InputError(f"the format {chosen} is not JSON; leave out --json")
+        export_to(output, found, chosen, module)
 
 
-def export_to(path: Path | None, job: Job, what: Any, module: str) -> None:
-    if what == "model":
-        _write(path, [_finished(job).model().to_json()])
-    elif (what in ("runs", "history")) != (job.kind == "training"):
-        command = "train" if job.kind == "analysis" else "analyze"
-        raise InputError(f"job {job.id} has no {what}; that comes from `gatelearn {command}`")
-    elif job.kind == "training":
-        _write(path, job.csv(what))
-    else:
-        from gatelearn.proofs import testbench, verilog
+def export_to(path: Path | None, job: Job, what: str, module: str) -> None:
+    if job.formats.get(what, ".csv") != ".csv":  # a table may be written as far as it has got
+        _finished(job)
+    _write(path, job.export(what, module=module))
+    if left_out := job.left_out():
+        screen.aside(
+            f"the {what} leaves out {counted(len(left_out), 'output')} with no single gate "
+            f"({listing(left_out)}); for all outputs, use `gatelearn synthesize`"
+        )
 
-        write = verilog if what == "verilog" else testbench
-        _write(path, [write(job.dataset, _finished(job).verdicts, module=module).encode()])
+
+def _format_for(job: Job, path: Path | None) -> str:
+    """The first format that has the path's suffix: of this job's, or else of any kind's."""
+    suffix = path.suffix.lower().replace(".sv", ".v") if path else ""
+    offers = [job.formats, *(kind.job.formats for kind in KINDS.values())]
+    fitting = (name for formats in offers for name, usual in formats.items() if usual == suffix)
+    return next(fitting, next(iter(job.formats)))
 
 
 @with_options(service=Addresses)

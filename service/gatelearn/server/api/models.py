@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from gatelearn import proofs
-from gatelearn.client.job import Job
+from gatelearn.results.network import Network
 from gatelearn.server.api import answers
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import Body, body_of, described, reader_options
 from gatelearn.server.api.submissions import Cell
 from gatelearn.server.service import JobId, Service, TheService
-from gatelearn_core.errors import Conflict, InputError
-from gatelearn_core.jobs import Kind, State
+from gatelearn_core.errors import InputError
+from gatelearn_core.jobs import State
 from gatelearn_core.models.model import Model
 from gatelearn_core.validation import validated
 from gatelearn_core.wording import brief, suggestion
@@ -35,14 +34,19 @@ class Rows(BaseModel):
         description="Lists of values, or objects whose keys are the columns' names.",
         examples=[[[1, 1], [0, 1]]],
     )
+    unknown: Literal["error", "ignore"] = Field(
+        "error", description="What to do about a word that training never saw."
+    )
 
 
-_ROWS_OR_FILE = described("Rows", {"format": {"type": "string"}})
+Module = Annotated[str, Query(description="The module's name.")]
+
+_ROWS_OR_FILE = described("Rows", {name: {"type": "string"} for name in ("format", "unknown")})
 
 
 @router.get("/model", response_model=dict[str, Any])
 def model(service: TheService, job_id: JobId) -> Response:
-    """The model file: each output's best run or, for an analysis, its proved weights."""
+    """The model file: each output's best run, an analysis's weights or a synthesis's network."""
     return Response(_model(service, job_id).to_json(), media_type=Json.media_type)
 
 
@@ -75,49 +79,48 @@ async def score(
         return Json({"accuracy": await run_in_threadpool(work, body)})
 
 
-@router.get("/accuracy", response_model=answers.Accuracy)
-def accuracy(service: TheService, job_id: JobId) -> Json:
-    """The model's accuracy on the rows that it was trained on, and on those held out."""
-    job = _of_kind("training", service.job(job_id))
-    return Json({"accuracy": job.accuracy(), "holdout_accuracy": job.holdout_accuracy()})
-
-
 @router.get("/verilog", response_class=PlainTextResponse)
 def verilog(
     service: TheService,
     job_id: JobId,
-    module: Annotated[str, Query(description="The module's name.")] = "gate",
+    module: Module = "gate",
     testbench: Annotated[bool, Query(description="Give the testbench instead.")] = False,
-) -> str:
-    """An analysis's threshold gates as Verilog."""
-    job = _of_kind("analysis", service.job(job_id))
-    write = proofs.testbench if testbench else proofs.verilog
-    return write(job.dataset, job.verdicts, module=module)
+) -> bytes:
+    """The job's threshold gates as Verilog."""
+    chunks = service.job(job_id).export("testbench" if testbench else "verilog", module=module)
+    return b"".join(chunks)
 
 
-def _of_kind(kind: Kind, job: Job) -> Job:
-    if job.kind != kind:
-        raise Conflict(f"job {job.id} is of the kind {job.kind}; this needs a job of {kind}")
-    return job
+@router.get("/blif", response_class=PlainTextResponse)
+def blif(service: TheService, job_id: JobId, module: Module = "gate") -> bytes:
+    """The job's threshold gates as BLIF."""
+    return b"".join(service.job(job_id).export("blif", module=module))
+
+
+@router.get("/th", response_class=PlainTextResponse)
+def th(service: TheService, job_id: JobId, module: Module = "gate") -> bytes:
+    """The job's threshold gates as a .th gate list."""
+    return b"".join(service.job(job_id).export("th", module=module))
 
 
 def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
     """A file or a list, and never text, which a model would open as a path."""
     if not (file := body.file()):
-        return validated(Rows, body.values).rows, {}
-    options = body.take(reader_options())
+        given = validated(Rows, body.values)
+        return given.rows, {"unknown": given.unknown}
+    options = body.take(reader_options() | {"unknown"})
     for name in body.values:
         remedy = suggestion(name, reader_options())
         raise InputError(f"{brief(name)} is no option for reading a file; {remedy}", field=name)
     return file, options
 
 
-def _model(service: Service, job_id: int) -> Model:
+def _model(service: Service, job_id: int) -> Model | Network:
     job = service.job(job_id)
-    return _final_model(service, job_id) if job.last_seen.state is State.DONE else job.model()
+    return _final_model(service, job_id) if job.last_seen.state is State.DONE else job.predictor()
 
 
 @lru_cache(maxsize=16)
-def _final_model(service: Service, job_id: int) -> Model:
+def _final_model(service: Service, job_id: int) -> Model | Network:
     """Finding the best of a million runs takes too long to do for each prediction."""
-    return service.job(job_id).model()
+    return service.job(job_id).predictor()
