@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import register_jitable
 
 from gatelearn_core.compiler.arguments import INPUT
-from gatelearn_core.compiler.calls import pipeline_for
+from gatelearn_core.compiler.calls import entry_of, is_called
 from gatelearn_core.compiler.jit import OPTIONS, Activate, Pointer
 from gatelearn_core.compiler.pointers import record
 from gatelearn_core.errors import CompilerError
@@ -24,7 +24,7 @@ class RefusedActivation(Exception):
 
 def compile_to_ir(
     kernel_name: str,
-    arguments: type,
+    arguments: Any,
     annotations: list[Any],
     dtype: np.dtype[Any] | None,
     function: Callable[[float], float] | None,
@@ -38,12 +38,11 @@ def compile_to_ir(
     kernel = pkgutil.resolve_name(kernel_name)
     activate = _guarded(function) if function else None
     fields = [_field_type(annotation, dtype) for annotation in annotations]
-    signature = types.int64(types.CPointer(types.NamedTuple(fields, arguments)))
-
-    @numba.cfunc(signature, pipeline_class=pipeline_for(kernel), **OPTIONS)
-    def entry(work: Pointer) -> Any:
-        return kernel(work[0], activate)
-
+    if is_called(kernel):
+        entry = entry_of(kernel, dict(zip(arguments._fields, fields, strict=True)))
+    else:
+        signature = types.int64(types.CPointer(types.NamedTuple(fields, arguments)))
+        entry = numba.cfunc(signature, **OPTIONS)(lambda work: kernel(work[0], activate))
     return entry.inspect_llvm(), entry.native_name
 
 

@@ -1,14 +1,13 @@
 """The search's kernel. It is one kernel for all tasks, so that what they share is compiled once."""
 
 from gatelearn_core.compiler.calls import called
-from gatelearn_core.compiler.jit import Activate
 from gatelearn_core.synthesis.arguments import ANNEAL, Work
 from gatelearn_core.synthesis.compiled.annealing import anneal
 from gatelearn_core.synthesis.compiled.rewiring import rewire
 
 
 @called
-def run(work: Work, _: Activate) -> int:
+def run(work: Work) -> int:
     """Whether the network is right."""
     if work.task == ANNEAL:
         return anneal(work) == 0
