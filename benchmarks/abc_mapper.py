@@ -45,7 +45,9 @@ def best_mapping(dataset: Dataset) -> Mapping:
         # The rows are made into a compact cover once, as reading them takes ABC long.
         _run(program, folder, "read given.pla; collapse; write given.blif")
         for number, preparation in enumerate(_PREPARATIONS):
-            _run(program, folder, f"read given.blif; {preparation}; {_MAPPING}; write {number}.blif")
+            _run(
+                program, folder, f"read given.blif; {preparation}; {_MAPPING}; write {number}.blif"
+            )
             if (result := Path(folder, f"{number}.blif")).exists():
                 mappings.append(_measured(result.read_text()))
     return min(mappings)
@@ -58,7 +60,9 @@ def _run(program: str, folder: str, script: str) -> None:
 def _as_pla(dataset: Dataset) -> str:
     true = dataset.targets & dataset.cares
     inputs, outputs = (np.where(bits, "1", "0").tolist() for bits in (dataset.inputs, true))
-    rows = (f"{''.join(left)} {''.join(right)}" for left, right in zip(inputs, outputs, strict=True))
+    rows = (
+        f"{''.join(left)} {''.join(right)}" for left, right in zip(inputs, outputs, strict=True)
+    )
     return "\n".join([f".i {len(inputs[0])}", f".o {len(outputs[0])}", *rows, ".e\n"])
 
 

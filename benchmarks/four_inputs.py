@@ -51,7 +51,9 @@ def bits_of(function: int) -> NDArray[Any]:
 def _threshold_functions(inputs: int, largest: int) -> NDArray[np.int64]:
     """Weights up to 3 give all those of 4 inputs, and up to 5 all those of 5 (OEIS A003218)."""
     rows = np.array(list(itertools.product((0, 1), repeat=inputs)), np.int8)
-    weights = np.array(list(itertools.product(range(-largest, largest + 1), repeat=inputs)), np.int8)
+    weights = np.array(
+        list(itertools.product(range(-largest, largest + 1), repeat=inputs)), np.int8
+    )
     sums, reach = weights @ rows.T, inputs * largest
     tables = (np.packbits(sums >= at, axis=1, bitorder="little") for at in range(-reach, reach + 2))
     functions = np.unique(np.concatenate([table.view(f"<u{2**inputs // 8}") for table in tables]))

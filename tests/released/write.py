@@ -21,10 +21,11 @@ FOLDER = Path(__file__).with_name(gatelearn.__version__)
 
 def fill(url, scratch):
     from gatelearn.direct import Direct
+    from gatelearn_store.upgrades import upgrade
+
     from gatelearn_core.training import batch
     from gatelearn_store import leases
     from gatelearn_store.database import Database
-    from gatelearn_store.upgrades import upgrade
     from gatelearn_workers import analysis
     from gatelearn_workers.policy import Policy
     from gatelearn_workers.runner import Runner

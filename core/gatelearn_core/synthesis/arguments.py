@@ -81,7 +81,6 @@ class Work(NamedTuple):
     vector: Floats  # WIDEST_FIT + 2
     sample: Integers  # SAMPLE_SIGNALS + 2 times SAMPLE_ROWS
     histogram: Floats  # SAMPLE_ROWS + 2 * SAMPLE_REACH + 1
-    knobs: Floats
 
 
 RUN = Kernel(Work, "gatelearn_core.synthesis.compiled.tasks:run")

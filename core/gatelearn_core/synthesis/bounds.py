@@ -35,6 +35,16 @@ def gates_to_read_inputs(table: Table, max_fanin: int) -> int:
     return -(-(most - 1) // (max_fanin - 1))
 
 
+def gates_for_parity(table: Table) -> int:
+    """An output that each of n inputs always flips takes floor(log2 n) + 1 gates.
+
+    Fixing the heavier half of those inputs, the one way or the other, makes the first gate
+    constant. What is left is the parity of the other half, and parity of 2 or 3 takes two gates.
+    """
+    counts = ([*table.flips(need)].count(table.height // 2) for need in table.needs.values())
+    return max(counts).bit_length()
+
+
 def needs_hidden_gate(
     table: Table, outputs: Sequence[str], easy: Sequence[str]
 ) -> Generator[None, None, bool]:

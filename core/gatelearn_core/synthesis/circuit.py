@@ -84,12 +84,15 @@ class Builder:
             self._levels.append(1 + max(self._levels[source] for source in sources))
         return literal(self.nodes[node])
 
+    def level(self, each: Literal) -> int:
+        return self._levels[each >> 1] if each >= 0 else 0
+
     def all_of(self, literals: Iterable[Literal], fanin: int) -> Literal:
         """Their AND, as the shallowest tree of gates with at most `fanin` inputs."""
         waiting = list(literals)
         take = (len(waiting) - 2) % (fanin - 1) + 2  # so that all later gates are full
         while len(waiting) > 1:
-            waiting.sort(key=lambda each: self._levels[each >> 1] if each >= 0 else 0)
+            waiting.sort(key=self.level)
             waiting = [*waiting[take:], self.gate(waiting[:take], [1] * take, take)]
             take = fanin
         return waiting[0] if waiting else TRUE
@@ -97,7 +100,9 @@ class Builder:
     def any_of(self, literals: Iterable[Literal], fanin: int) -> Literal:
         return self.all_of((each ^ 1 for each in literals), fanin) ^ 1
 
-    def include(self, nodes: Iterable[Node], roots: Iterable[Literal], inputs: Iterable[Literal]) -> list[Literal]:
+    def include(
+        self, nodes: Iterable[Node], roots: Iterable[Literal], inputs: Iterable[Literal]
+    ) -> list[Literal]:
         """Add nodes that are numbered on their own, and say what became of their roots."""
         now = list(inputs)
         for sources, weights, threshold in nodes:

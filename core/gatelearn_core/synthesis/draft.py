@@ -17,9 +17,6 @@ from gatelearn_core.synthesis.arguments import GATE, HIDDEN, SAMPLE_ROWS, WIDEST
 from gatelearn_core.synthesis.circuit import Builder, Circuit, Literal, Node, literal
 from gatelearn_core.synthesis.table import Columns, Target
 
-KNOBS = np.zeros(32)
-KNOBS[:24] = [2, 1, 0.2, 0.15, 5, 3, 1.0, 6, 10, 0, 6, 0.05, 0.12, 0.12, 0.1, 0.08, 0.3, 4, 0.5, 0, 40, 3, 6, 0]
-
 
 class DraftGate(NamedTuple):
     """See `arguments.GATE`. It `carries` targets: twice their number, plus one if inverted."""
@@ -88,6 +85,7 @@ def circuit_of(draft: Draft, width: int) -> Circuit:
 def work_on(table: Columns, draft: Draft, round_: Round, room: int, stalled: int = 0) -> Outcome:
     """Run the kernel on a draft, with `room` for more gates."""
     width, words = table.width, -(-table.height // 64)
+    words += 8 * (words >= 128)  # else long columns all compete for the same lines of the cache
     slots = width + len(draft) + room + 2
     widest = max(len(gate.sources) for gate in draft)
     stride = max(widest, min(slots, WIDEST_FIT)) + arguments.SAMPLE_SIGNALS
@@ -112,7 +110,6 @@ def work_on(table: Columns, draft: Draft, round_: Round, room: int, stalled: int
         "vector": np.zeros(stride + 2),
         "sample": np.zeros((arguments.SAMPLE_SIGNALS + 2) * SAMPLE_ROWS, np.int64),
         "histogram": np.zeros(SAMPLE_ROWS + 2 * arguments.SAMPLE_REACH + 1),
-        "knobs": KNOBS,
     }
     arrays["columns"][:width] = _as_words(table.columns, words)
     _write(draft, width, slots, arrays)

@@ -16,19 +16,22 @@ from gatelearn_core.synthesis.circuit import Circuit
 from gatelearn_core.synthesis.naming import checked_network
 from gatelearn_core.synthesis.network import Network
 from gatelearn_core.synthesis.options import SynthesisOptions
-from gatelearn_core.synthesis.stages import STAGES, Pauses, budget
-from gatelearn_core.synthesis.state import Quest, State
+from gatelearn_core.synthesis.stages import STAGES
+from gatelearn_core.synthesis.state import Pauses, Quest, State, length_of
 from gatelearn_core.synthesis.table import Table
 from gatelearn_core.training.batch import Abandoned
 from gatelearn_core.validation import parsed_json
 from gatelearn_core.wording import counted
 
-_SEARCHES_AN_EFFORT = 2
+_LENGTH_AN_EFFORT = 2
 
 
 def count_searches(dataset: Dataset, options: SynthesisOptions) -> int:
     """How many independent searches a synthesis consists of."""
-    return _SEARCHES_AN_EFFORT * options.effort
+    count = total = 0
+    while total < _LENGTH_AN_EFFORT * options.effort:
+        count, total = count + 1, total + length_of(count)
+    return count
 
 
 def rank(network: Network) -> tuple[int, ...]:
@@ -53,8 +56,8 @@ class Search:
         table = Table(dataset, merge=number % 2 == 0 and options.max_depth != 1)
         self._quest = Quest(table, options, number, self._state)
         if not table.targets:
-            self._state.best, self._state.stage = Circuit(table.width, (), ()), len(STAGES)
-        self._pauses: Pauses | None = None
+            self._state.best = Circuit(table.width, (), ())
+        self._enter(self._state.stage if table.targets else len(STAGES))
         self._stop = 0
         self._checked: tuple[Circuit, int, Network] | None = None
         self.beats = 0
@@ -63,8 +66,11 @@ class Search:
             self._step()
 
     def compiled(self) -> None:
-        """Load the kernel, which the first time means compiling it."""
-        compiled(RUN)
+        """Load the kernel if it is needed, which the first time means compiling it."""
+        while self._state.stage == 0:
+            self._step()
+        if not self.done:
+            compiled(RUN)
 
     @property
     def done(self) -> bool:
@@ -75,9 +81,9 @@ class Search:
         """From 0 to 1. It jumps ahead when a network meets the lower bound."""
         if self.done:
             return 1.0
-        state = self._state
-        past, share = sum(stage.share for stage in STAGES[: state.stage]), STAGES[state.stage].share
-        return past + share * min(state.spent / (1 + budget(self._quest, share)), 0.99)
+        state, quest = self._state, self._quest
+        past = sum(stage.share for stage in STAGES[: state.stage])
+        return past + quest.share * min(state.spent / (1 + quest.budget), 0.99)
 
     @property
     def best(self) -> Network | None:
@@ -99,7 +105,7 @@ class Search:
         nearest, obstacle = self._state.best, self._state.obstacle
         if nearest is None:
             return (
-                "the table has so little structure that a first network is past the limit of "
+                "the first network, which the search would shrink, is past the limit of "
                 f"{limits().max_synthesis_gates:,} gates; use fewer inputs, outputs or rows, "
                 "or raise GATELEARN_MAX_SYNTHESIS_GATES"
             )
@@ -132,14 +138,21 @@ class Search:
     def _step(self) -> None:
         """Go on to the next pause."""
         state = self._state
-        stage = STAGES[state.stage]
-        self._pauses = self._pauses or stage.run(self._quest, stage.share)
+        self._pauses = self._pauses or STAGES[state.stage].run(self._quest)
         try:
             state.replay = 0 if next(self._pauses) else state.replay + 1
         except StopIteration:
-            self._pauses, state.stage, state.draft = None, state.stage + 1, ()
             state.replay = state.spent = state.stalled = 0
+            state.draft = ()
+            # A symmetric network that meets the bound needs no polish, and so no kernel.
+            is_settled = state.stage == 0 and self._quest.is_minimal
+            self._enter(len(STAGES) if is_settled else state.stage + 1)
         self.beats += 1
+
+    def _enter(self, stage: int) -> None:
+        self._state.stage = stage
+        self._pauses: Pauses | None = None
+        self._quest.share = 0.0 if self.done else STAGES[stage].share
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ A column of the table is one Python integer, whose bit r is its value in row r.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -93,12 +94,14 @@ class Table(Columns):
 
     def needed_inputs(self, target: Target) -> list[int]:
         """The inputs that alone turn a false row into a true one. Only a complete table tells."""
-        needed = []
+        return [at for at, count in enumerate(self.flips(target)) if count]
+
+    def flips(self, target: Target) -> Iterator[int]:
+        """For each input of a complete table, the pairs of rows in which it flips the target."""
+        on, off = target
         for at, column in enumerate(self.columns if self.is_complete else ()):
             step = self.height >> at + 1
-            if (target.on >> step & target.off | target.off >> step & target.on) & ~column:
-                needed.append(at)
-        return needed
+            yield ((on >> step & off | off >> step & on) & ~column).bit_count()
 
     def bits(self, column: int) -> Bits:
         """A column with one element for each row."""

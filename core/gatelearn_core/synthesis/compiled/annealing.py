@@ -27,6 +27,11 @@ from gatelearn_core.synthesis.compiled.invention import invent
 from gatelearn_core.synthesis.compiled.solver import fit
 
 _HEAVIEST_HIDDEN = 64
+_HOTTEST, _COLDEST = 0.17, 0.05  # the temperature at the start and at the end of a round
+_RELOCATIONS, _REINVENTIONS = 0.12, 0.1  # shares of the moves; the rest are nudges
+_DOUBLINGS, _THRESHOLD_NUDGES, _SECOND_WEIGHTS = 0.08, 0.15, 0.3  # shares of the nudges
+_CANDIDATES = 40  # for each gate that is added
+_LATENESS = 4  # a new gate goes just before its output, except one time in so many
 
 
 @called
@@ -50,7 +55,7 @@ def anneal(work: Work) -> float:
             gained_at = tally.steps
             continue
         begin(work)
-        temperature = work.knobs[11] + work.knobs[12] * (1 - tally.steps / work.budget) + work.knobs[19] * cost
+        temperature = _HOTTEST - (_HOTTEST - _COLDEST) * tally.steps / work.budget
         most = cost + temperature * exponential(work)
         after = evaluate(work, most) if _move(work) else math.inf
         if after <= most:
@@ -68,10 +73,11 @@ def _move(work: Work) -> bool:
     """Change the draft at random, or say that nothing came of it."""
     tally, chance = record(work.tally, 0), uniform(work)
     position = below(work, tally.size)
-    if chance < work.knobs[13]:
+    if chance < _RELOCATIONS:
         _relocate(work, position, below(work, tally.size))
         cut_invisible(work)
         return True
+    # Hidden gates are preferred. An output has a choice to make only if its fan-in is limited.
     for _ in range(3 if work.max_fanin < work.width + tally.size else 20):
         if record(work.gates, work.order[position]).duty != HIDDEN:
             position = below(work, tally.size)
@@ -83,10 +89,10 @@ def _move(work: Work) -> bool:
             disconnect(work, slot, below(work, gate.fanin))
             gate.cost = 1.0
         return True
-    if chance < work.knobs[13] + work.knobs[14]:
+    if chance < _RELOCATIONS + _REINVENTIONS:
         move_in_order(work, position, tally.size - 1)
         tally.size -= 1
-        if uniform(work) < work.knobs[18]:
+        if below(work, 2):  # the new gate answers what is wrong without the old one
             cut_invisible(work)
             evaluate(work, math.inf)
         return _add_gate(work)
@@ -99,14 +105,14 @@ def _nudge(work: Work, slot: int) -> bool:
     """Change a weight or two of a hidden gate, or its threshold."""
     gate, (_, weights) = record(work.gates, slot), terms(work, slot)
     chance = uniform(work)
-    if chance < work.knobs[15]:
+    if chance < _DOUBLINGS:  # the same gate, on which later nudges are finer
         for at in range(gate.fanin):
             weights[at] *= 2
         gate.bias = 2 * gate.bias + below(work, 2) - 0.5
-    if chance > 0.85:
+    if chance > 1 - _THRESHOLD_NUDGES:
         gate.bias += 2 * below(work, 2) - 1
         return True
-    for _change in range(1 + (uniform(work) < work.knobs[16])):
+    for _change in range(1 + (uniform(work) < _SECOND_WEIGHTS)):
         if gate.fanin and uniform(work) < 0.5:
             at = below(work, gate.fanin)
         else:
@@ -159,7 +165,7 @@ def _add_gate(work: Work) -> bool:
         helped -= 1
     gate = record(work.gates, slot)
     tally.size += 1
-    position = min(helped, below(work, int(work.knobs[17] * helped) + 1))
+    position = min(helped, below(work, _LATENESS * helped + 1))
     _relocate(work, tally.size - 1, position)
     gate.duty, gate.cost, gate.affected = HIDDEN, 0.0, True
     gate.level = max(1, min(gate.level, record(work.gates, output).level - 1))
@@ -174,7 +180,7 @@ def _grow(work: Work) -> float:
     tally = record(work.tally, 0)
     size, best, best_draws = tally.size, math.inf, 0
     enough = tally.steps + min(2 * work.patience, work.budget)
-    for _ in range(int(work.knobs[20])):
+    for _ in range(_CANDIDATES):
         draws = tally.draws
         begin(work)
         _add_gate(work)

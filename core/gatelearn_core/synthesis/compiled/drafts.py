@@ -120,7 +120,11 @@ def evaluate(work: Work, most: float) -> float:
 @called
 def _update_column(work: Work, slot: int) -> bool:
     """Whether the gate's column differs from what it was before the move."""
-    duty, now, before = record(work.gates, slot).duty, column(work, slot), column(work, slot + work.slots)
+    duty, now, before = (
+        record(work.gates, slot).duty,
+        column(work, slot),
+        column(work, slot + work.slots),
+    )
     simulate(work, slot)
     changes = 0
     for word in range(work.words):

@@ -75,7 +75,10 @@ def tidy(work: Work) -> None:
         gate = record(work.gates, work.order[position])
         gate.readers = gate.height = 0
     for position in range(tally.size - 1, -1, -1):
-        gate, (sources, _) = record(work.gates, work.order[position]), terms(work, work.order[position])
+        gate, (sources, _) = (
+            record(work.gates, work.order[position]),
+            terms(work, work.order[position]),
+        )
         for at in range(gate.fanin if gate.readers or gate.duty != HIDDEN else 0):
             source = record(work.gates, sources[at])
             source.readers += 1

@@ -18,6 +18,8 @@ from gatelearn_core.synthesis.compiled.rounding import lighten, make_integer
 from gatelearn_core.synthesis.compiled.solver import fit, most_helpful
 
 _NEW_SOURCES = 6  # that one attempt may add, before it drops those that it can spare
+_PAST_THE_LIMIT = 3  # how far it may pass the limit on fan-in meanwhile
+_FREE_WORTH = 6  # an input or an output is as well worth keeping as a gate with so many readers
 
 
 @called
@@ -41,9 +43,9 @@ def resubstitute(work: Work, slot: int, unwanted: int, level: int, grow: bool) -
         connect(work, trial, new)
         loss = fit(work, trial, 0.0)
     _list_choices(work, unwanted, level)
-    most = min(gate.fanin + int(work.knobs[4]), work.max_fanin + int(work.knobs[5]))
+    most = min(gate.fanin + _NEW_SOURCES - 1, work.max_fanin + _PAST_THE_LIMIT)
     while loss and record(work.gates, trial).fanin < most:
-        signal = most_helpful(work, trial, work.knobs[6])
+        signal = most_helpful(work, trial, 1.0)
         if signal < 0:
             return False
         connect(work, trial, signal)
@@ -114,7 +116,7 @@ def _prune(work: Work, slot: int) -> bool:
         weakest, least = kept, 1e300
         for at in range(kept, gate.fanin):
             source = record(work.gates, sources[at])
-            worth = (source.readers + 0.5 if source.duty == HIDDEN else work.knobs[7]) * uniform(work)
+            worth = (source.readers + 0.5 if source.duty == HIDDEN else _FREE_WORTH) * uniform(work)
             if worth < least:
                 weakest, least = at, worth
         sources[kept], sources[weakest] = sources[weakest], sources[kept]

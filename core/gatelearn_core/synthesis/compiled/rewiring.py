@@ -12,6 +12,11 @@ from gatelearn_core.synthesis.compiled.gates import place_of, simulate, terms
 from gatelearn_core.synthesis.compiled.netlist import tidy
 from gatelearn_core.synthesis.compiled.resubstitution import resubstitute, reweigh
 
+# A network that is stuck may take on a few gates, which often lets it lose others.
+_SPARE_GATES = 2
+_GROWTHS = 0.2  # the share of its moves that may add one
+_SWAPS = 0.15  # the share of removals that may put a new gate in the old one's place
+
 
 @called
 def rewire(work: Work) -> None:
@@ -28,12 +33,14 @@ def rewire(work: Work) -> None:
             resubstitute(work, slot, slot, gate.level - 1, work.task != POLISH)
         elif work.task == POLISH and below(work, 2):
             reweigh(work, slot)
-        elif gate.duty == HIDDEN and uniform(work) * gate.readers < work.knobs[1]:
+        elif gate.duty == HIDDEN and below(work, gate.readers) == 0:
             _remove(work, slot)
         elif gate.fanin:
             # While the network still shrinks, new gates only hold it up.
-            is_stuck = tally.stalled > work.patience and 0 <= tally.size - work.record < work.knobs[0]
-            grow = is_stuck and uniform(work) < work.knobs[2]
+            is_stuck = (
+                tally.stalled > work.patience and 0 <= tally.size - work.record < _SPARE_GATES
+            )
+            grow = is_stuck and uniform(work) < _GROWTHS
             resubstitute(work, slot, sources[below(work, gate.fanin)], work.slots, grow)
 
 
@@ -45,7 +52,7 @@ def _remove(work: Work, unwanted: int) -> None:
         position = below(work, tally.size)
         while not _reads(work, work.order[position], unwanted):
             position = (position + 1) % tally.size
-        swap = gate.readers == 1 and uniform(work) < work.knobs[3]
+        swap = gate.readers == 1 and uniform(work) < _SWAPS
         if not resubstitute(work, work.order[position], unwanted, work.slots, swap):
             return
 
@@ -53,4 +60,5 @@ def _remove(work: Work, unwanted: int) -> None:
 @called
 def _reads(work: Work, slot: int, source: int) -> bool:
     gate, (sources, _) = record(work.gates, slot), terms(work, slot)
+    record(work.tally, 0).steps += 5 + gate.fanin // 2
     return bool(place_of(sources, gate.fanin, source) < gate.fanin)

@@ -63,7 +63,7 @@ def round_gate(work: Work, slot: int, most: int, most_dithers: int) -> bool:
             drop_zeros(work, slot)
             return True
         dithers += top == most
-        top = min(most, top + 1 + top // (32 if work.task == POLISH else 4))
+        top = min(most, top + 1 + top // (256 if work.task == POLISH else 4))
     for at in range(gate.fanin):
         weights[at] = work.vector[at]
     gate.bias = bias

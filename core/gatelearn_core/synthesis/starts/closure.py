@@ -40,7 +40,9 @@ def closure(table: Table, given: Round) -> Generator[None, None, Draft]:
             yield
         tried.sort(key=lambda gate: gate.cost)
         count = sum(not gate.cost for gate in tried)
-        stalls = not count and (level + len(tried) > given.max_depth or wasted > _STEPS_ON_WRONG_GATES)
+        stalls = not count and (
+            level + len(tried) > given.max_depth or wasted > _STEPS_ON_WRONG_GATES
+        )
         if level == given.max_depth or stalls:
             last = min(given.max_depth, level + len(tried))
             return (*placed, *(gate._replace(level=last) for gate in tried))

@@ -11,9 +11,13 @@ from gatelearn_core.synthesis.table import Table, Target
 
 Cube = list[Literal]
 
+_HANDY_FANIN = 32  # a much wider gate is slow to solve again
 
-def cover(table: Table, fanin: int, most_gates: int) -> Generator[None, None, Circuit | None]:
-    """The circuit, unless it needs more than `most_gates`. Its depth is 2 if the fan-in allows."""
+
+def cover(
+    table: Table, fanin: int, max_depth: int, most_gates: int
+) -> Generator[None, None, Circuit | None]:
+    """The circuit, unless it needs more than `most_gates`."""
     builder, roots = Builder(table.width), []
     for target in table.targets:
         # The true rows and the false rows are covered by turns, and the first to end is taken.
@@ -32,7 +36,10 @@ def cover(table: Table, fanin: int, most_gates: int) -> Generator[None, None, Ci
             if len(builder.nodes) > most_gates:
                 return None
             yield
-        roots.append(builder.any_of(products, fanin) ^ inverted)
+        widest = _HANDY_FANIN
+        while widest < fanin and widest ** min(max(max_depth - 1, 1), 8) < len(products):
+            widest *= 2
+        roots.append(builder.any_of(products, min(widest, fanin)) ^ inverted)
     return builder.circuit(roots) if len(builder.nodes) <= most_gates else None
 
 

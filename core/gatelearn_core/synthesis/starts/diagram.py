@@ -12,19 +12,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core.synthesis.circuit import TRUE, Builder, Circuit, Literal, literal
-from gatelearn_core.synthesis.table import Table
+from gatelearn_core.synthesis.circuit import TRUE, Builder, Literal
 
 Functions = NDArray[np.int8]
 
-_MOST_INPUTS = 16
 _CELLS_A_LEVEL = 2**23  # the beam narrows so that it looks at no more than these
 
 
 class _Level(NamedTuple):
     """The nodes that ask for one input. Their children are literals of the next level's nodes."""
 
-    input: int
+    input: Literal
     low: NDArray[np.intp]
     high: NDArray[np.intp]
     direction: NDArray[np.intp]  # 1 if the input can only turn the node on, -1 if only off
@@ -35,42 +33,37 @@ class _Top(NamedTuple):
 
     gates: int
     levels: tuple[_Level, ...]
-    inputs: tuple[int, ...]
+    inputs: tuple[Literal, ...]
     functions: Functions
 
 
 def diagram(
-    table: Table, fanin: int, max_weight: int, most_gates: int
-) -> Generator[None, None, Circuit | None]:
-    """The circuit, unless the table has too many inputs or it needs more than `most_gates`."""
-    if table.width > _MOST_INPUTS:
-        return None
-    functions = np.zeros((len(table.targets), 1 << table.width), np.int8)
-    cells = table.rows @ (1 << np.arange(table.width)[::-1])
-    for function, (on, off) in zip(functions, table.targets, strict=True):
-        function[cells] = table.bits(on).view(np.int8) - table.bits(off).view(np.int8)
-        yield
-    beam = [_Top(0, (), tuple(range(table.width)), functions)]
-    for _ in range(table.width):
+    builder: Builder, inputs: list[Literal], functions: Functions, one_gate: bool, most_gates: int
+) -> Generator[None, None, list[Literal] | None]:
+    """Add functions of these inputs, and give their literals, unless that takes too many gates.
+
+    `one_gate` says whether the limits allow a gate with the weights 2, 1 and 1.
+    """
+    beam = [_Top(0, (), tuple(inputs), functions)]
+    for _ in inputs:
         tries = [(top, at) for top in beam for at in range(len(top.inputs))]
-        tops: dict[tuple[int, ...], _Top] = {}
+        tops: dict[tuple[Literal, ...], _Top] = {}
         for top, at in tries[: 1 + _CELLS_A_LEVEL // (1 + beam[0].functions.size)]:
             longer = _split(top, at)
             tops[longer.inputs] = min(tops.get(longer.inputs, longer), longer, key=_promise)
             yield
-        beam = sorted(tops.values(), key=_promise)[: max(1, table.width - 3)]
+        beam = sorted(tops.values(), key=_promise)[: max(1, len(inputs) - 3)]
         if beam[0].gates > most_gates:
             return None
-    builder, below = Builder(table.width), [TRUE]
+    below = [TRUE]
     for level in reversed(beam[0].levels):
         nodes = []
         for low, high, direction in np.column_stack(level[1:]).tolist():
             children = below[low >> 1] ^ low & 1, below[high >> 1] ^ high & 1
-            one_gate = fanin > 2 and max_weight > 1
-            nodes.append(_choice(builder, literal(level.input), *children, direction, one_gate))
+            nodes.append(_choice(builder, level.input, *children, direction, one_gate))
             yield
         below = [*nodes, TRUE]
-    return builder.circuit(below[:-1]) if len(builder.nodes) <= most_gates else None
+    return below[:-1]
 
 
 def _promise(top: _Top) -> int:

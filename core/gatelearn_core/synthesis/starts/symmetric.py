@@ -40,7 +40,9 @@ def symmetric(table: Table, max_depth: int) -> Generator[None, None, Circuit | N
 
 def _by_count(table: Table, target: Target, inputs: list[int]) -> Values | None:
     counts = table.rows[:, inputs].sum(axis=1)
-    true, false = (np.flatnonzero(np.bincount(counts[table.bits(rows)])).tolist() for rows in target)
+    true, false = (
+        np.flatnonzero(np.bincount(counts[table.bits(rows)])).tolist() for rows in target
+    )
     if not set(true).isdisjoint(false):
         return None
     return dict.fromkeys(true, True) | dict.fromkeys(false, False)
