@@ -21,6 +21,7 @@ GATE = np.dtype(
         ("height", "i8"),  # the most gates on a path after it
         ("readers", "i8"),
         ("affected", "i8"),  # whether the move under way reaches it
+        ("mark", "i8"),  # the tally's mark, if the pass under way has marked it
         ("saved", "i8"),  # whether its twin holds what it was before that move
     ]
 )
@@ -33,6 +34,7 @@ TALLY = np.dtype(
         ("draws", "i8"),
         ("wrong", "i8"),  # not 0 if the gate that was last measured has a row wrong
         ("choices", "i8"),  # the signals in `choices`
+        ("mark", "i8"),  # a new one for each pass that marks signals
         ("stalled", "i8"),  # steps since the last gain
     ]
 )
@@ -63,7 +65,7 @@ class Work(NamedTuple):
     words: int  # in a column
     slots: int
     stride: int  # the room for one gate's sources, and for its weights
-    duties: int  # the number of targets; one more is for trials
+    duties: int  # the number of targets; the next is for trials, and the last cares for every row
     tally: Annotated[Any, TALLY]
     gates: Annotated[Any, GATE]
     sources: Integers

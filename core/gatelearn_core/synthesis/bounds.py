@@ -30,7 +30,7 @@ def distinct_outputs(table: Table) -> list[str]:
 
 
 def gates_to_read_inputs(table: Table, max_fanin: int) -> int:
-    """Each gate joins at most `max_fanin` signals into one, and an output must join all it needs."""
+    """A gate joins at most `max_fanin` signals into one, and an output joins all that it needs."""
     most = max(len(table.needed_inputs(need)) for need in table.needs.values())
     return -(-(most - 1) // (max_fanin - 1))
 
@@ -66,7 +66,7 @@ def obstacle(table: Table, max_fanin: int, max_depth: int) -> Generator[None, No
     reach = max_fanin ** min(max_depth, table.width)
     for name, need in table.needs.items():
         if (count := len(table.needed_inputs(need))) > reach:
-            return f"{brief(name)} depends on {count} inputs, and a gate can reach only {reach}"
+            return f"{brief(name)} depends on {count} inputs, and such gates can join only {reach}"
         if max_depth == 1 and _is_refuted(table, need, []):
             return f"no single gate computes {brief(name)}"
         yield

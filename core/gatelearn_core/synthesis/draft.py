@@ -90,10 +90,11 @@ def work_on(table: Columns, draft: Draft, round_: Round, room: int, stalled: int
     widest = max(len(gate.sources) for gate in draft)
     stride = max(widest, min(slots, WIDEST_FIT)) + arguments.SAMPLE_SIGNALS
     duties = [gate.carries for gate in draft if gate.carries]
-    targets = [*(_target(table, carries) for carries in duties), Target(0, 0)]
+    every_row = Target((1 << table.height) - 1, 0)
+    targets = [*(_target(table, carries) for carries in duties), Target(0, 0), every_row]
     equations = min(stride, WIDEST_FIT) + 2
     arrays: dict[str, NDArray[Any]] = {
-        "tally": np.array([(len(draft), 0, 0, 0, 0, stalled)], arguments.TALLY),
+        "tally": np.array([(len(draft), 0, 0, 0, 0, 0, stalled)], arguments.TALLY),
         "gates": np.zeros(2 * slots, GATE),
         "sources": np.zeros((2 * slots, stride), np.int64),
         "weights": np.zeros((2 * slots, stride)),
@@ -140,7 +141,7 @@ def _write(draft: Draft, width: int, slots: int, arrays: dict[str, NDArray[Any]]
     gates["duty"][:width] = 0  # like outputs, inputs are never freed
     for slot, (sources, weights, bias, level, cost, carries) in enumerate(draft, width):
         fanin = len(sources)
-        gates[slot] = fanin, bias, duty if carries else HIDDEN, level, cost, 0, 0, 0, 0
+        gates[slot] = fanin, bias, duty if carries else HIDDEN, level, cost, 0, 0, 0, 0, 0
         arrays["sources"][slot, :fanin], arrays["weights"][slot, :fanin] = sources, weights
         duty += bool(carries)
     gates["duty"][slots - 1] = duty

@@ -79,11 +79,7 @@ class Search:
     @property
     def progress(self) -> float:
         """From 0 to 1. It jumps ahead when a network meets the lower bound."""
-        if self.done:
-            return 1.0
-        state, quest = self._state, self._quest
-        past = sum(stage.share for stage in STAGES[: state.stage])
-        return past + quest.share * min(state.spent / (1 + quest.budget), 0.99)
+        return 1.0 if self.done else self._state.progress
 
     @property
     def best(self) -> Network | None:
@@ -103,7 +99,7 @@ class Search:
         if not self.done or self._quest.found:
             return None
         nearest, obstacle = self._state.best, self._state.obstacle
-        if nearest is None:
+        if not (nearest or obstacle):
             return (
                 "the first network, which the search would shrink, is past the limit of "
                 f"{limits().max_synthesis_gates:,} gates; use fewer inputs, outputs or rows, "
@@ -112,11 +108,13 @@ class Search:
         given = self._options.model_dump(exclude={"effort", "seed"}, exclude_none=True)
         asked = ", ".join(f"{name}={value}" for name, value in given.items())
         verdict = f"is impossible, as {obstacle}" if obstacle else "was not found"
-        return (
-            f"a network with {asked} {verdict}; the nearest has {counted(len(nearest.nodes), 'gate')}"
-            f" at depth {nearest.depth}, with fan-in {nearest.fanin} and largest weight "
-            f"{max(nearest.weights)}, so raise max_depth{'' if obstacle else ' or effort'}"
-        )
+        remedy = "raise max_depth" if obstacle else "raise a limit or the effort"
+        if nearest:
+            remedy = (
+                f"the nearest has {counted(len(nearest.nodes), 'gate')} at depth {nearest.depth}, "
+                f"with fan-in {nearest.fanin} and largest weight {max(nearest.weights)}, so {remedy}"
+            )
+        return f"a network with {asked} {verdict}; {remedy}"
 
     def stop(self, *, abandon: bool = False) -> None:
         """Make `advance` return soon or, to abandon the search, raise `Abandoned`."""
@@ -137,16 +135,19 @@ class Search:
 
     def _step(self) -> None:
         """Go on to the next pause."""
-        state = self._state
-        self._pauses = self._pauses or STAGES[state.stage].run(self._quest)
+        state, quest = self._state, self._quest
+        self._pauses = self._pauses or STAGES[state.stage].run(quest)
         try:
             state.replay = 0 if next(self._pauses) else state.replay + 1
         except StopIteration:
             state.replay = state.spent = state.stalled = 0
             state.draft = ()
             # A symmetric network that meets the bound needs no polish, and so no kernel.
-            is_settled = state.stage == 0 and self._quest.is_minimal
+            is_settled = state.stage == 0 and quest.is_minimal
             self._enter(len(STAGES) if is_settled else state.stage + 1)
+        past = sum(stage.share for stage in STAGES[: state.stage])
+        now = past + quest.share * min(state.spent / (1 + quest.budget), 1)
+        state.progress = max(state.progress, min(now, 0.99))  # the budget may have grown
         self.beats += 1
 
     def _enter(self, stage: int) -> None:

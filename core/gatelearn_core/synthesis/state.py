@@ -29,6 +29,7 @@ class State:
     stage: int = 0
     replay: int = 0  # pauses of the stage since this state was last complete
     spent: int = 0  # the stage's steps
+    progress: float = 0.0
     rounds: int = 0  # of the whole search; each has a seed of its own
     stalled: int = 0  # steps since the last gain
     lower_bound: int = 0

@@ -200,7 +200,7 @@ def _grow(work: Work) -> float:
 
 @called
 def _delete_cheapest(work: Work) -> float:
-    """Delete a hidden gate that is little missed. Returns the cost, or infinity if there is none."""
+    """Delete a hidden gate that is little missed. Returns the cost, or infinity without one."""
     tally = record(work.tally, 0)
     size, best, cheapest, first = tally.size, math.inf, -1, below(work, tally.size)
     for turn in range(size):

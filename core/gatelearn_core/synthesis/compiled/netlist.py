@@ -11,37 +11,63 @@ from gatelearn_core.synthesis.compiled.gates import (
     terms,
 )
 
+_HORIZON = 32  # the most gates through which a flip is followed
+
 
 @called
 def find_cares(work: Work, flipped: int) -> None:
     """Make the trials' target: the gate's column, in the rows where it matters to an output.
 
-    The gates that depend on it are marked as affected, and their twins show it flipped.
+    The gates that depend on it are marked as affected. The first of them are also marked as saved,
+    and their twins show it flipped. Whatever reaches a later one is taken to matter.
     """
-    tally, words = record(work.tally, 0), work.words
-    cares = skip(work.cares, work.duties * words)
+    tally, words, followed = record(work.tally, 0), work.words, 0
     copy_words(column(work, flipped), skip(work.targets, work.duties * words), words)
     for word in range(words):
-        cares[word] = 0
+        work.cares[work.duties * words + word] = 0
         column(work, flipped + work.slots)[word] = ~column(work, flipped)[word]
+    tally.mark += 1
     for position in range(tally.size):
         slot = work.order[position]
         gate, (sources, _) = record(work.gates, slot), terms(work, slot)
-        twin = slot + work.slots
         gate.affected = slot == flipped
         for at in range(gate.fanin):
             gate.affected |= record(work.gates, sources[at]).affected
         tally.steps += 4 + gate.fanin
-        if gate.affected and slot != flipped:
-            copy_gate(work, slot, twin)
+        gate.saved = gate.affected and followed < _HORIZON
+        if gate.saved:
+            followed += 1
+            if slot != flipped:
+                _run_twin(work, slot)
+            if gate.duty != HIDDEN:
+                _care_for_changes(work, slot, gate.duty)
+        elif gate.affected:
             for at in range(gate.fanin):
-                if record(work.gates, sources[at]).affected:
-                    work.sources[twin * work.stride + at] += work.slots
-            simulate(work, twin)
-        if gate.affected and gate.duty != HIDDEN:
-            now, then = column(work, slot), column(work, twin)
-            for word in range(words):
-                cares[word] |= (now[word] ^ then[word]) & work.cares[gate.duty * words + word]
+                source = record(work.gates, sources[at])
+                if source.saved and source.mark != tally.mark:
+                    source.mark = tally.mark
+                    _care_for_changes(work, sources[at], work.duties + 1)
+
+
+@called
+def _run_twin(work: Work, slot: int) -> None:
+    """Run a copy of the gate that reads the twins of its affected sources."""
+    twin = slot + work.slots
+    copy_gate(work, slot, twin)
+    sources, _ = terms(work, twin)
+    for at in range(record(work.gates, twin).fanin):
+        sources[at] += work.slots * record(work.gates, sources[at]).affected
+    simulate(work, twin)
+
+
+@called
+def _care_for_changes(work: Work, slot: int, duty: int) -> None:
+    """Add to the trials' cares the rows of a duty in which the gate and its twin differ."""
+    cares, among = skip(work.cares, work.duties * work.words), skip(work.cares, duty * work.words)
+    now, then = column(work, slot), column(work, slot + work.slots)
+    for word in range(work.words):
+        cares[word] |= (now[word] ^ then[word]) & among[word]
+    record(work.tally, 0).steps += 10 + work.words // 2
 
 
 @called
@@ -58,7 +84,7 @@ def replace_gate(work: Work, slot: int, trial: int) -> None:
         each = work.order[position]
         if record(work.gates, each).affected:
             now, then = column(work, each), column(work, each + work.slots)
-            for word in range(work.words):
+            for word in range(work.words if record(work.gates, each).saved else 0):
                 now[word] ^= (now[word] ^ then[word]) & changes[word]
             work.old_order[moved], moved = each, moved + 1
         else:

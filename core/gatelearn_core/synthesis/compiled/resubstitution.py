@@ -1,4 +1,4 @@
-"""Solves one gate of a right network again, over other signals. The attempt is made in a trial slot."""
+"""Solves one gate of a right network again, over other signals, in the slot for trials."""
 
 from gatelearn_core.compiler.calls import called
 from gatelearn_core.compiler.pointers import record
@@ -17,6 +17,7 @@ from gatelearn_core.synthesis.compiled.netlist import find_cares, replace_gate
 from gatelearn_core.synthesis.compiled.rounding import lighten, make_integer
 from gatelearn_core.synthesis.compiled.solver import fit, most_helpful
 
+_STRANGERS = 32  # gates that are tried as sources although they have little to do with the gate
 _NEW_SOURCES = 6  # that one attempt may add, before it drops those that it can spare
 _PAST_THE_LIMIT = 3  # how far it may pass the limit on fan-in meanwhile
 _FREE_WORTH = 6  # an input or an output is as well worth keeping as a gate with so many readers
@@ -39,10 +40,12 @@ def resubstitute(work: Work, slot: int, unwanted: int, level: int, grow: bool) -
         invent(work, new, unwanted if unwanted >= work.width else slot)
         simulate(work, new)
         helper = record(work.gates, new)
-        helper.duty, helper.readers, helper.affected = HIDDEN, 0, False
+        helper.duty, helper.readers, helper.affected, helper.saved = HIDDEN, 0, False, False
         connect(work, trial, new)
         loss = fit(work, trial, 0.0)
     _list_choices(work, unwanted, level)
+    if tally.size > _STRANGERS:
+        _keep_near(work, slot)
     most = min(gate.fanin + _NEW_SOURCES - 1, work.max_fanin + _PAST_THE_LIMIT)
     while loss and record(work.gates, trial).fanin < most:
         signal = most_helpful(work, trial, 1.0)
@@ -101,6 +104,34 @@ def _list_choices(work: Work, unwanted: int, level: int) -> None:
         if signal != unwanted and gate.level < level and not gate.affected:
             work.choices[tally.choices] = signal
             tally.choices += 1
+
+
+@called
+def _keep_near(work: Work, slot: int) -> None:
+    """In a large network, keep as choices only the inputs, the gate's kin and a few others."""
+    tally, (sources, _), kept = record(work.tally, 0), terms(work, slot), 0
+    tally.mark += 1
+    for at in range(record(work.gates, slot).fanin):
+        source, (earlier, _) = record(work.gates, sources[at]), terms(work, sources[at])
+        source.mark = tally.mark
+        for each in range(source.fanin):
+            record(work.gates, earlier[each]).mark = tally.mark
+    for choice in range(tally.choices):
+        signal = work.choices[choice]
+        if signal < work.width or _is_kin(work, signal) or below(work, tally.size) < _STRANGERS:
+            work.choices[kept], kept = signal, kept + 1
+    tally.choices = kept
+
+
+@called
+def _is_kin(work: Work, slot: int) -> bool:
+    """Whether the gate is marked, or most of its sources are."""
+    tally, gate, (sources, _) = record(work.tally, 0), record(work.gates, slot), terms(work, slot)
+    marked = 0
+    for at in range(gate.fanin):
+        marked += record(work.gates, sources[at]).mark == tally.mark
+    tally.steps += 15 + 2 * gate.fanin
+    return bool(gate.mark == tally.mark or 2 * marked > gate.fanin)
 
 
 @called

@@ -8,7 +8,7 @@ from gatelearn_core.compiler.calls import called
 from gatelearn_core.compiler.pointers import record
 from gatelearn_core.synthesis.arguments import HIDDEN, POLISH, Work
 from gatelearn_core.synthesis.compiled.draws import below, uniform
-from gatelearn_core.synthesis.compiled.gates import place_of, simulate, terms
+from gatelearn_core.synthesis.compiled.gates import largest_weight, place_of, simulate, terms
 from gatelearn_core.synthesis.compiled.netlist import tidy
 from gatelearn_core.synthesis.compiled.resubstitution import resubstitute, reweigh
 
@@ -32,7 +32,7 @@ def rewire(work: Work) -> None:
         if gate.level + gate.height > work.max_depth and below(work, 2):
             resubstitute(work, slot, slot, gate.level - 1, work.task != POLISH)
         elif work.task == POLISH and below(work, 2):
-            reweigh(work, slot)
+            reweigh(work, _heaviest(work) if below(work, 4) == 0 else slot)
         elif gate.duty == HIDDEN and below(work, gate.readers) == 0:
             _remove(work, slot)
         elif gate.fanin:
@@ -55,6 +55,18 @@ def _remove(work: Work, unwanted: int) -> None:
         swap = gate.readers == 1 and uniform(work) < _SWAPS
         if not resubstitute(work, work.order[position], unwanted, work.slots, swap):
             return
+
+
+@called
+def _heaviest(work: Work) -> int:
+    """The gate with the largest weight."""
+    tally, heaviest, most = record(work.tally, 0), work.order[0], 0.0
+    for position in range(tally.size):
+        weight = largest_weight(work, work.order[position])
+        if weight > most:
+            heaviest, most = work.order[position], weight
+    tally.steps += 20 * tally.size
+    return int(heaviest)
 
 
 @called

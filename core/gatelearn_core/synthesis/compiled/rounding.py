@@ -18,6 +18,8 @@ from gatelearn_core.synthesis.compiled.solver import fit
 
 _SMALL = 6  # weights up to this are not worth the work of a wider margin
 _DITHERS = 8
+_RIDGE = 0.2  # what all squared weights together may cost: less than one wrong row does
+_RIDGES = 12  # to try
 
 
 @called
@@ -32,17 +34,24 @@ def make_integer(work: Work, slot: int) -> bool:
 @called
 def widen_margin(work: Work, slot: int) -> bool:
     """Give a right gate its widest margin, which rounds to the smallest integers."""
-    gate, (_, weights) = record(work.gates, slot), terms(work, slot)
-    before = 1e300
-    while True:
-        squares = 1.0
-        for at in range(gate.fanin):
-            squares += weights[at] * weights[at]
-        if squares > before / 2:
+    ridge = _RIDGE / min(_squares(work, slot), 1e4)
+    for _ in range(_RIDGES):
+        if fit(work, slot, ridge):
+            ridge /= 8
+        elif ridge * _squares(work, slot) > _RIDGE / 2:
             return True
-        before = squares
-        if fit(work, slot, 0.2 / squares):  # a ridge this small cannot pay for a wrong row
-            return False
+        else:
+            ridge = _RIDGE / _squares(work, slot)
+    return False
+
+
+@called
+def _squares(work: Work, slot: int) -> float:
+    gate, (_, weights) = record(work.gates, slot), terms(work, slot)
+    squares = 1.0
+    for at in range(gate.fanin):
+        squares += weights[at] * weights[at]
+    return squares
 
 
 @called
