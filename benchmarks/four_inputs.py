@@ -6,6 +6,7 @@ A function is a number whose bit r is its value in row r.
 from __future__ import annotations
 
 import itertools
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ _ROWS = np.array(list(itertools.product((0, 1), repeat=4)))
 _PLACES = 1 << np.arange(16)
 
 
-def classes() -> dict[int, int]:
-    """One function of each class under negation and permutation, with the least gates it needs.
+@cache
+def least_gates() -> NDArray[Any]:
+    """For each function, the gates that it needs.
 
     Where two gates do not suffice it gives 3, a bound that any checked network of 3 gates meets.
     """
@@ -28,7 +30,13 @@ def classes() -> dict[int, int]:
         two_gates[second & 0xFFFF & ~first | second >> 16 & first] = True
     gates = np.where(two_gates, 2, 3)
     gates[one_gate] = 1
-    gates[[0, *(_ROWS.T @ _PLACES)]] = 0
+    wires = np.array([0, *(_ROWS.T @ _PLACES)])
+    gates[wires] = gates[wires ^ 0xFFFF] = 0
+    return gates
+
+
+def classes() -> dict[int, int]:
+    """One function of each class under negation and permutation, with the gates that it needs."""
     least: dict[int, int] = {}
     seen = np.zeros(2**16, bool)
     orders = [
@@ -40,7 +48,7 @@ def classes() -> dict[int, int]:
         if not seen[function]:
             members = bits_of(function)[np.array(orders)] @ _PLACES
             seen[members] = seen[members ^ 0xFFFF] = True
-            least[function] = int(min(gates[members].min(), gates[members ^ 0xFFFF].min()))
+            least[function] = int(least_gates()[function])
     return least
 
 

@@ -27,7 +27,7 @@ class Limits(Environment):
     )
     max_synthesis_rows: int = Field(65_536, gt=0, description="Rows of a table to synthesize.")
     max_synthesis_columns: int = Field(
-        256, gt=0, description="Inputs and outputs, together, of a table to synthesize."
+        512, gt=0, description="Inputs and outputs, together, of a table to synthesize."
     )
     max_synthesis_gates: int = Field(
         10_000, gt=0, description="Gates of the first network, which a synthesis then shrinks."

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 Literal = int
@@ -87,15 +87,22 @@ class Builder:
     def level(self, each: Literal) -> int:
         return self._levels[each >> 1] if each >= 0 else 0
 
-    def all_of(self, literals: Iterable[Literal], fanin: int) -> Literal:
-        """Their AND, as the shallowest tree of gates with at most `fanin` inputs."""
+    def tree(
+        self, literals: Iterable[Literal], fanin: int, join: Callable[[list[Literal]], Literal]
+    ) -> Literal:
+        """The shallowest tree in which each node joins at most `fanin` others."""
         waiting = list(literals)
-        take = (len(waiting) - 2) % (fanin - 1) + 2  # so that all later gates are full
+        take = (len(waiting) - 2) % (fanin - 1) + 2  # so that all later nodes are full
         while len(waiting) > 1:
             waiting.sort(key=self.level)
-            waiting = [*waiting[take:], self.gate(waiting[:take], [1] * take, take)]
-            take = fanin
-        return waiting[0] if waiting else TRUE
+            waiting, take = [*waiting[take:], join(waiting[:take])], fanin
+        return waiting[0]
+
+    def all_of(self, literals: Iterable[Literal], fanin: int) -> Literal:
+        def join(part: list[Literal]) -> Literal:
+            return self.gate(part, [1] * len(part), len(part))
+
+        return self.tree([*literals] or [TRUE], fanin, join)
 
     def any_of(self, literals: Iterable[Literal], fanin: int) -> Literal:
         return self.all_of((each ^ 1 for each in literals), fanin) ^ 1

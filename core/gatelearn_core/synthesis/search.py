@@ -109,12 +109,13 @@ class Search:
         asked = ", ".join(f"{name}={value}" for name, value in given.items())
         verdict = f"is impossible, as {obstacle}" if obstacle else "was not found"
         remedy = "raise max_depth" if obstacle else "raise a limit or the effort"
-        if nearest:
-            remedy = (
-                f"the nearest has {counted(len(nearest.nodes), 'gate')} at depth {nearest.depth}, "
-                f"with fan-in {nearest.fanin} and largest weight {max(nearest.weights)}, so {remedy}"
-            )
-        return f"a network with {asked} {verdict}; {remedy}"
+        if not nearest:
+            return f"a network with {asked} {verdict}; {remedy}"
+        return (
+            f"a network with {asked} {verdict}; the nearest has "
+            f"{counted(len(nearest.nodes), 'gate')} at depth {nearest.depth}, with fan-in "
+            f"{nearest.fanin} and largest weight {max(nearest.weights)}, so {remedy}"
+        )
 
     def stop(self, *, abandon: bool = False) -> None:
         """Make `advance` return soon or, to abandon the search, raise `Abandoned`."""

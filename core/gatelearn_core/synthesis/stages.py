@@ -23,14 +23,16 @@ class Stage(NamedTuple):
 
 
 def _build_symmetric(quest: Quest) -> Pauses:
+    """Also find the bounds that need no kernel."""
     table = quest.table
-    circuit = yield from symmetric(table, quest.max_depth)
+    circuits = yield from symmetric(table, quest.max_fanin, quest.max_depth)
     outputs = bounds.distinct_outputs(table)
     bound = len(outputs)
     others = bounds.gates_to_read_inputs(table, quest.max_fanin), bounds.gates_for_parity(table)
-    if circuit and len(circuit.nodes) == bound + 1 > max(others):
+    if circuits and min(len(circuit.nodes) for circuit in circuits) == bound + 1 > max(others):
         bound += yield from bounds.needs_hidden_gate(table, outputs, [])
-    quest.offer(circuit)
+    for circuit in reversed(circuits):
+        quest.offer(circuit)
     quest.state.lower_bound = max(bound, *others)
 
 

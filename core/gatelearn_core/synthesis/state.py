@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gatelearn_core.randomness import splitmix
-from gatelearn_core.synthesis.arguments import HEAVIEST
+from gatelearn_core.synthesis.arguments import HEAVIEST, WIDEST_FIT
 from gatelearn_core.synthesis.circuit import Circuit
 from gatelearn_core.synthesis.draft import Draft, Round
 from gatelearn_core.synthesis.options import SynthesisOptions
@@ -92,9 +92,8 @@ class Quest:
     def next_round(self, task: int, steps: int) -> Round:
         """A round within the limits, with a seed of its own."""
         seed = splitmix(self._stream, np.array([self.state.rounds], np.uint64)).item() >> 1
-        return Round(
-            task, steps, seed, NO_LIMIT, NO_LIMIT, self.max_fanin, self.max_weight, self.max_depth
-        )
+        fanin = min(self.max_fanin, WIDEST_FIT - 2)  # a fit tries one source more
+        return Round(task, steps, seed, NO_LIMIT, NO_LIMIT, fanin, self.max_weight, self.max_depth)
 
     def _merit(self, circuit: Circuit) -> tuple[int, ...]:
         depth, weights = circuit.depth, circuit.weights
