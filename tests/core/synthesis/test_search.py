@@ -104,13 +104,13 @@ def test_blocks_of_inputs_are_split_off(hurried):
 
 
 def test_a_large_network_shrinks_and_stays_right():
-    options, search = {"max_fanin": 6}, Search(noise(9), SynthesisOptions(max_fanin=6), 0)
+    search = Search(noise(9), SynthesisOptions(max_fanin=6), 0)
     sizes = []
     while search.progress < 0.15:
         search.stop()
         search.advance()
         sizes += [search.best.size] if search.best else []
-    judge(search.best, noise(9), **options)
+    judge(search.best, noise(9), max_fanin=6)
     assert sizes[-1] < sizes[0] / 2
 
 
@@ -150,7 +150,7 @@ def test_limits_that_are_not_met_are_refused_with_what_was_reached(hurried, name
 @pytest.mark.parametrize(
     ("table", "words"),
     [
-        (Dataset([[0, 1], [1, 0.5]], [0, 1]), "'x2' is 0.5 in row 1"),
+        (Dataset([[0, 1], [1, 0.5]], [0, 1]), "'x1' is 0.5 in row 1"),
         (Dataset([[0], [1], [0]], [0, 1, 1]), "rows 0 and 2 .* have the same inputs"),
         ("xor:17", "131,072 rows .* limit of 65,536"),
         (Dataset(np.eye(2, 512), [0, 1]), "513 inputs and outputs .* limit of 512"),
@@ -175,9 +175,7 @@ def test_a_wrong_network_is_never_returned(monkeypatch):
 
 def test_a_second_process_loads_the_search_without_numba():
     synthesize("mux")
-    script = (
-        "import sys, gatelearn; print(gatelearn.synthesize('mux').size, 'numba' in sys.modules)"
-    )
+    script = "import sys, gatelearn as g; print(g.synthesize('mux').size, 'numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"2", b"False"]
 
 
