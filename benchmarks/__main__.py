@@ -12,6 +12,7 @@ from benchmarks.timing import Result, duration
 from scripts.generate_docs import table
 
 NAMES = [
+    "accuracy",
     "fit",
     "queued",
     "startup",
@@ -45,7 +46,7 @@ def section(name: str) -> str:
     if tables := getattr(module, "tables", None):
         parts += (table(header, rows) for header, rows in tables())
     if facts := getattr(module, "facts", None):
-        parts.append(table(["figure", "measured"], facts()))
+        parts.append(table(getattr(module, "FACTS_HEADER", ["figure", "measured"]), facts()))
     return "\n\n".join(parts)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import subprocess
 import tempfile
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,20 +35,21 @@ class Mapping(NamedTuple):
     depth: int
 
 
-def best_mapping(dataset: Dataset) -> Mapping:
-    """The smallest result of several flows. ABC is given 0 for every don't-care."""
+def best_mapping(dataset: Dataset, pla: Path | None = None) -> Mapping:
+    """The smallest result of several flows, from the table and from its PLA file, if it has one."""
     program = shutil.which("berkeley-abc")
     if not program:
         raise SystemExit("berkeley-abc was not found; install Debian's package of that name")
     mappings = []
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "given.pla").write_text(_as_pla(dataset))
+        Path(folder, "rows.pla").write_text(_as_pla(dataset))
         # The rows are made into a compact cover once, as reading them takes ABC long.
-        _run(program, folder, "read given.pla; collapse; write given.blif")
-        for number, preparation in enumerate(_PREPARATIONS):
-            _run(
-                program, folder, f"read given.blif; {preparation}; {_MAPPING}; write {number}.blif"
-            )
+        _run(program, folder, "read rows.pla; collapse; write rows.blif")
+        sources = ["rows.blif"]
+        if pla:
+            sources.append(Path(shutil.copy(pla, Path(folder, "given.pla"))).name)
+        for number, (source, preparation) in enumerate(product(sources, _PREPARATIONS)):
+            _run(program, folder, f"read {source}; {preparation}; {_MAPPING}; write {number}.blif")
             if (result := Path(folder, f"{number}.blif")).exists():
                 mappings.append(_measured(result.read_text()))
     return min(mappings)

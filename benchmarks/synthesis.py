@@ -1,8 +1,10 @@
 """Networks of threshold gates at the default effort, beside the threshold mapper of Berkeley ABC.
 
-ABC maps to gates of at most 6 inputs, and its figure is the best of seven flows. It is given 0 for
-each don't-care. Sizes count gates of two or more inputs, and a star marks a size that is proved
-minimal. Times are CPU time on one core, with the check of every row and without compiling.
+ABC maps to gates of at most 6 inputs. Its figure is the best of seven flows, each run on the table's
+rows and on the PLA file, if there is one. It is given 0 for each don't-care. Sizes count gates of
+two or more inputs, and a star marks a size that is proved minimal. Times are CPU time on one core,
+with the check of every row and without compiling. The true minima of the functions of 4 inputs come
+from an exhaustive search that shares no code with gatelearn.
 
 The circuits are read from the folder that GATELEARN_TEST_DATA names. If GATELEARN_MORE_CIRCUITS
 names a folder, its PLA files join the circuits that the search was not tuned to.
@@ -10,6 +12,10 @@ names a folder, its PLA files join the circuits that the search was not tuned to
 
 from __future__ import annotations
 
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -59,6 +65,7 @@ def facts() -> list[tuple[str, str]]:
         ("Slowest class", duration(max(timed.seconds for timed in found.values()))),
         ("Gates for parity of 2 to 16 inputs", _joined(t.network.size for t in parities.values())),
         ("floor(log2 n) + 1", _joined(inputs.bit_length() for inputs in parities)),
+        ("Time to compile the search, once", duration(_seconds_to_compile())),
         ("Time for XOR", duration(parities[2].seconds)),
         ("Time for parity of 16 inputs", duration(parities[16].seconds)),
     ]
@@ -67,8 +74,8 @@ def facts() -> list[tuple[str, str]]:
 def _beside_abc(title: str, datasets: circuits.Circuits) -> Table:
     header = [title, "ABC's gates", "its depth", *_MEASURES, "gates at fan-in 6", *_MEASURES[1:]]
     rows, theirs, free, narrow = [], 0, 0, 0
-    for name, dataset in datasets:
-        abc, unlimited, at_six = best_mapping(dataset), _timed(dataset), _timed(dataset, 6)
+    for name, dataset, pla in datasets:
+        abc, unlimited, at_six = best_mapping(dataset, pla), _timed(dataset), _timed(dataset, 6)
         rows.append([name, str(abc.size), str(abc.depth), *unlimited.cells(), *at_six.cells()])
         theirs += abc.size
         free += unlimited.network.size
@@ -82,6 +89,17 @@ def _timed(dataset: Dataset, max_fanin: int | None = None) -> Timed:
         started = time.process_time()
         network = synthesize(dataset, SynthesisOptions(max_fanin=max_fanin))
         return Timed(network, time.process_time() - started)
+
+
+def _seconds_to_compile() -> float:
+    """In a new process with an empty cache."""
+    script = (
+        "import time, gatelearn; gatelearn.synthesize('xor'); started = time.process_time(); "
+        "gatelearn.synthesize('mux'); print(time.process_time() - started)"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"GATELEARN_CACHE_DIR": folder}
+        return float(subprocess.check_output([sys.executable, "-c", script], env=environment))
 
 
 def _joined(numbers: Iterator[int]) -> str:

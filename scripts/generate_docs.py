@@ -131,7 +131,7 @@ BLOCKS: dict[str, Callable[[], str]] = {
     "routes": routes,
     "commands": commands,
     "functions": lambda: functions(
-        gatelearn, ["connect", "fit", "analyze", "synthesize", "load", "Dataset"]
+        gatelearn, ["connect", "fit", "trace", "analyze", "synthesize", "load", "Dataset"]
     ),
     "Client": lambda: members(gatelearn.Client),
     "Job": lambda: members(gatelearn.Job),

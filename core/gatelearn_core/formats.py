@@ -25,6 +25,6 @@ class Format(NamedTuple):
 
 DATASET = Format("the dataset", 2)
 CHECKPOINT = Format("the checkpoint", 1)
-MODEL = Format("the model", 1)
+MODEL = Format("the model", 2)
 NETWORK = Format("the network", 1)
 SEARCH = Format("the search's checkpoint", 1)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gatelearn.memory import analyze as analyze
     from gatelearn.memory import fit as fit
     from gatelearn.memory import synthesize as synthesize
+    from gatelearn.memory import trace as trace
     from gatelearn.results.network import Network as Network
     from gatelearn_core.data.dataset import Dataset as Dataset
     from gatelearn_core.data.table import Table as Table
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from gatelearn_core.jobs import State as State
     from gatelearn_core.limits import check_arity as check_arity
     from gatelearn_core.limits import check_dataset_bytes as check_dataset_bytes
+    from gatelearn_core.models.evaluation import Evaluation as Evaluation
     from gatelearn_core.models.model import Model as Model
     from gatelearn_core.plugins.activations import Activation as Activation
     from gatelearn_core.plugins.readers import File as File
@@ -42,12 +44,13 @@ if TYPE_CHECKING:
     from gatelearn_core.training.runs import History as History
     from gatelearn_core.training.runs import Outcome as Outcome
     from gatelearn_core.training.runs import Run as Run
+    from gatelearn_core.training.trace import Step as Step
 
 # Names load on first use, so that `import gatelearn` and `gatelearn --help` cost almost nothing.
 _EXPORTS = {
     "gatelearn.client": ["Client", "connect"],
     "gatelearn.client.job": ["Job"],
-    "gatelearn.memory": ["Fit", "analyze", "fit", "synthesize"],
+    "gatelearn.memory": ["Fit", "analyze", "fit", "synthesize", "trace"],
     "gatelearn.results.network": ["Network"],
     "gatelearn_core.synthesis.network": ["Gate"],
     "gatelearn_core.plugins.activations": ["Activation"],
@@ -68,6 +71,8 @@ _EXPORTS = {
     "gatelearn_core.jobs": ["State"],
     "gatelearn_core.limits": ["check_arity", "check_dataset_bytes"],
     "gatelearn_core.reading.loading": ["load"],
+    "gatelearn_core.models.evaluation": ["Evaluation"],
+    "gatelearn_core.training.trace": ["Step"],
     "gatelearn_core.models.model": ["Model"],
     "gatelearn_core.proofs.verdict": ["Verdict"],
     "gatelearn_core.plugins.readers": ["File", "Reader", "reader"],

@@ -11,6 +11,7 @@ from gatelearn_core.errors import PluginError
 from gatelearn_core.models.neurons import RESPOND
 from gatelearn_core.plugins import datasets, registry
 from gatelearn_core.plugins.readers import Reader
+from gatelearn_core.synthesis.arguments import SEARCH_KERNEL
 from gatelearn_core.training.arguments import MEASURE, TRAIN
 
 
@@ -26,6 +27,8 @@ class PluginInfo:
 
 
 def plugin_list(*, compile_all: bool = False) -> list[PluginInfo]:
+    if compile_all:
+        compiled(SEARCH_KERNEL)
     return [
         _described(plugin, compile_all)
         for kind in registry.KINDS

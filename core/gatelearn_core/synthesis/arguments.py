@@ -85,4 +85,4 @@ class Work(NamedTuple):
     histogram: Floats  # SAMPLE_ROWS + 2 * SAMPLE_REACH + 1
 
 
-RUN = Kernel(Work, "gatelearn_core.synthesis.compiled.tasks:run")
+SEARCH_KERNEL = Kernel(Work, "gatelearn_core.synthesis.compiled.tasks:run")

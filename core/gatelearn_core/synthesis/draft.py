@@ -117,7 +117,7 @@ def work_on(table: Columns, draft: Draft, round_: Round, room: int, stalled: int
     addresses = {name: address(array) for name, array in arrays.items()}
     shape = {"width": width, "words": words, "slots": slots, "stride": stride}
     work = Work(**round_._asdict(), **shape, duties=len(duties), **addresses)
-    is_right = compiled(arguments.RUN)(work)
+    is_right = compiled(arguments.SEARCH_KERNEL)(work)
     size, steps, *_, stalled = arrays["tally"].item()
     return Outcome(_read(width, size, duties, arrays), bool(is_right), steps, stalled)
 

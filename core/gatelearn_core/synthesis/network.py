@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 import orjson
@@ -17,6 +17,7 @@ from gatelearn_core.data.inputs import Inputs, is_binary
 from gatelearn_core.data.schema import Schema
 from gatelearn_core.errors import InputError
 from gatelearn_core.formats import NETWORK
+from gatelearn_core.models.evaluation import Evaluation, evaluate
 from gatelearn_core.models.rows import RowReader
 from gatelearn_core.plugins.readers import File
 from gatelearn_core.reading.loading import read_bytes
@@ -99,12 +100,26 @@ class Network:
 
         Of several classes, the first whose output is true wins, or the first of all if none is.
         """
-        inputs = self._only_bits(RowReader(self.schema).inputs(rows, reader_options))
-        bits = checker.evaluate(self.inputs, self.gates, self._carriers, inputs).view(np.uint8)
+        choices = self._choices(RowReader(self.schema).inputs(rows, reader_options))
         labels = self.schema.labels
-        if labels.kind == "circuit":
-            return bits
-        return labels.array().take(bits.argmax(axis=1) if labels.kind == "classes" else bits[:, 0])
+        return choices if labels.kind == "circuit" else labels.array().take(choices)
+
+    def probabilities(self, rows: Any, **reader_options: Any) -> NoReturn:
+        raise InputError("a network of gates gives no probabilities; predict, or train a model")
+
+    def score(
+        self, source: Any, *, target: str | int | None = None, **reader_options: Any
+    ) -> float:
+        """The accuracy on a dataset, or on a file or data frame that has the label column."""
+        return self.evaluate(source, target=target, **reader_options).accuracy
+
+    def evaluate(
+        self, source: Any, *, target: str | int | None = None, **reader_options: Any
+    ) -> Evaluation:
+        """As `score`, with the majority guess, each class's figures and the confusion matrix."""
+        dataset = RowReader(self.schema).labelled(source, target, reader_options)
+        self._only_bits(dataset.inputs)
+        return evaluate(self.schema, self._choices, dataset)
 
     def check(self, dataset: Dataset) -> bool:
         """Whether every output is right on every row that it cares for, in integers."""
@@ -151,6 +166,14 @@ class Network:
     @property
     def _carriers(self) -> list[str]:
         return [self.outputs[name] for name in self.schema.outputs]
+
+    def _choices(self, rows: Inputs) -> NDArray[Any]:
+        """A circuit's bits, or else the position of each row's label."""
+        bits = checker.evaluate(self.inputs, self.gates, self._carriers, self._only_bits(rows))
+        kind = self.schema.labels.kind
+        if kind == "classes":
+            return np.asarray(bits.argmax(axis=1))
+        return bits.view(np.uint8) if kind == "circuit" else bits[:, 0].view(np.uint8)
 
     def _only_bits(self, rows: Inputs) -> Inputs:
         check_bits(rows, self.inputs)

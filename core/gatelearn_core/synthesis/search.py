@@ -10,8 +10,9 @@ from gatelearn_core.compiler.arguments import ABANDON, PAUSE
 from gatelearn_core.compiler.kernels import compiled
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.formats import SEARCH
+from gatelearn_core.jobs import Abandoned
 from gatelearn_core.limits import limits
-from gatelearn_core.synthesis.arguments import RUN
+from gatelearn_core.synthesis.arguments import SEARCH_KERNEL
 from gatelearn_core.synthesis.circuit import Circuit
 from gatelearn_core.synthesis.naming import checked_network
 from gatelearn_core.synthesis.network import Network
@@ -19,7 +20,6 @@ from gatelearn_core.synthesis.options import SynthesisOptions
 from gatelearn_core.synthesis.stages import STAGES
 from gatelearn_core.synthesis.state import Pauses, Quest, State, length_of
 from gatelearn_core.synthesis.table import Table
-from gatelearn_core.training.batch import Abandoned
 from gatelearn_core.validation import parsed_json
 from gatelearn_core.wording import counted
 
@@ -57,6 +57,7 @@ class Search:
         self._quest = Quest(table, options, number, self._state)
         if not table.targets:
             self._state.best = Circuit(table.width, (), ())
+        self._pauses: Pauses | None = None
         self._enter(self._state.stage if table.targets else len(STAGES))
         self._stop = 0
         self._checked: tuple[Circuit, int, Network] | None = None
@@ -70,7 +71,7 @@ class Search:
         while self._state.stage == 0:
             self._step()
         if not self.done:
-            compiled(RUN)
+            compiled(SEARCH_KERNEL)
 
     @property
     def done(self) -> bool:
@@ -153,7 +154,7 @@ class Search:
 
     def _enter(self, stage: int) -> None:
         self._state.stage = stage
-        self._pauses: Pauses | None = None
+        self._pauses = None
         self._quest.share = 0.0 if self.done else STAGES[stage].share
 
 

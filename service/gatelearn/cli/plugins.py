@@ -14,7 +14,9 @@ from gatelearn.plugin_list import plugin_list
 def plugins(
     compile_all: Annotated[
         bool,
-        typer.Option("--compile", help="Compile every activation now, and fail if a plugin does."),
+        typer.Option(
+            "--compile", help="Compile every activation and the search now; fail if a plugin does."
+        ),
     ] = False,
     as_json: AsJson = False,
 ) -> int:

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from contextlib import suppress
 
 from gatelearn.cli import screen
 from gatelearn.client.job import Job
 from gatelearn_core.errors import JobCancelled, JobFailed, WaitTimeout
+from gatelearn_workers.logs import log
 
 _SECONDS_A_STEP = 0.5
 
 
 def wait_for(job: Job) -> None:
     """Return when the job has ended, however it did."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        """The command itself says why its job failed, so a worker in this process need not."""
+        is_failure = record.levelno == logging.ERROR and not record.exc_info
+        return not (is_failure and getattr(record, "job_id", None) == job.id)
+
+    log.addFilter(is_news)
     try:
         with suppress(JobFailed, JobCancelled):
             _wait_with_bar(job) if sys.stderr.isatty() else job.wait()

@@ -1,4 +1,4 @@
-"""A network as users get it: one that can also score rows and draw itself."""
+"""A network as users get it: one that can also draw itself."""
 
 from __future__ import annotations
 
@@ -6,11 +6,8 @@ import os
 from dataclasses import dataclass, fields
 from typing import Any, Protocol, Self
 
-import numpy as np
-
 from gatelearn_core.jobs import Source
 from gatelearn_core.models.model import Model
-from gatelearn_core.models.rows import RowReader
 from gatelearn_core.plugins.readers import File
 from gatelearn_core.reading.loading import read_bytes
 from gatelearn_core.synthesis import network as core
@@ -23,20 +20,6 @@ class Network(core.Network):
     @classmethod
     def of(cls, network: core.Network) -> Self:
         return cls(**{field.name: getattr(network, field.name) for field in fields(network)})
-
-    def score(
-        self, source: Any, *, target: str | int | None = None, **reader_options: Any
-    ) -> float:
-        """The accuracy on a dataset, or on a file or data frame that has the label column."""
-        dataset = RowReader(self.schema).labelled(source, target, reader_options)
-        answers, labels = self.predict(dataset), self.schema.labels
-        if labels.kind == "circuit":
-            hits = (answers == dataset.targets)[dataset.cares]
-        else:
-            targets = dataset.targets.view(np.uint8)
-            codes = targets.argmax(axis=1) if labels.kind == "classes" else targets[:, 0]
-            hits = (answers == labels.array().take(codes))[dataset.cares.any(axis=1)]
-        return float(hits.mean()) if hits.size else 1.0
 
     def plot(self, figure: str | None = None) -> Any:
         """A figure of the gates and their weights. A notebook shows it for the network, too."""

@@ -8,10 +8,10 @@ import pytest
 
 import gatelearn
 from gatelearn import Dataset, InputError, LimitError, synthesize
+from gatelearn_core.jobs import Abandoned
 from gatelearn_core.synthesis import naming
 from gatelearn_core.synthesis.options import SynthesisOptions
 from gatelearn_core.synthesis.search import Search, count_searches
-from gatelearn_core.training.batch import Abandoned
 from tests.core.synthesis.cases import judge, random_limits, random_table
 
 

@@ -161,7 +161,7 @@ def solve(work: Work, slot: int) -> float:
             loss = fit(work, slot, 0.0)
             break
     if loss:
-        return 2 * square_root(loss)
+        return 2 * float(square_root(loss))
     if make_integer(work, slot):
         return 0.0
     # Right in floats, but its weights are too large.

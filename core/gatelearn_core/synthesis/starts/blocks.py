@@ -38,7 +38,7 @@ def blocks(table: Table, one_gate: bool, most_gates: int) -> Generator[None, Non
         if made is None:
             return None
         by_block = _by_block(np.arange(functions.shape[1]), block)
-        functions = functions[:, by_block[[0, is_true.argmax()]].ravel()]
+        functions = functions.take(by_block[[0, int(is_true.argmax())]].ravel(), axis=1)
         inputs = [*made, *(each for at, each in enumerate(inputs) if at not in block)]
     roots = yield from diagram(builder, inputs, functions, one_gate, most_gates)
     return builder.circuit(roots) if roots and len(builder.nodes) <= most_gates else None

@@ -30,7 +30,8 @@ def closure(table: Table, given: Round) -> Generator[None, None, Draft]:
     while waiting:
         level += 1
         round_ = given._replace(task=ANNEAL, budget=0, max_depth=level)
-        batch, tried = 1 + _STEPS_A_CALL // steps_to_fit(table, len(placed)), []
+        batch = 1 + _STEPS_A_CALL // steps_to_fit(table, len(placed))
+        tried: list[DraftGate] = []
         for start in range(0, len(waiting), batch):
             gates = (gate._replace(level=level) for gate in waiting[start : start + batch])
             outcome = work_on(table, (*placed, *gates), round_, 0)

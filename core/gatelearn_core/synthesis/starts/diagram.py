@@ -80,7 +80,7 @@ def _split(top: _Top, at: int) -> _Top:
     children = np.concatenate([low, high])
     children[np.tile(is_idle, 2)] = np.tile(merged, (2, 1))
     functions, literals = _distinct(children)
-    direction = (low <= high).all(axis=1).astype(np.intp) - (low >= high).all(axis=1)
+    direction = np.subtract((low <= high).all(axis=1), (low >= high).all(axis=1), dtype=np.intp)
     level = _Level(top.inputs[at], literals[:count], literals[count:], direction)
     gates = top.gates + int((2 - np.abs(direction[~is_idle])).sum())
     return _Top(gates, (*top.levels, level), top.inputs[:at] + top.inputs[at + 1 :], functions)

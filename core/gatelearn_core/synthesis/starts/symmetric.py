@@ -36,7 +36,8 @@ def symmetric(table: Table, fanin: int, max_depth: int) -> Generator[None, None,
         yield
     parities = [len(inputs) for inputs, values in functions if len(_changes(values)) == len(inputs)]
     groups = range(2, min(fanin, max(parities, default=2)) + 1)
-    constructions = _by_steps, _by_stretches, partial(_folded, most_folds=max_depth - 2)
+    folded = partial(_folded, most_folds=max_depth - 2)
+    constructions: list[Construction] = [_by_steps, _by_stretches, folded]
     circuits = []
     for construction, group in product(constructions, groups):
         builder = Builder(table.width)

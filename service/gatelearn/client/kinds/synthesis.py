@@ -25,13 +25,13 @@ class SynthesisJob(Job):
         reason = self.error or "none is found yet; wait for the job, or retry it"
         raise Conflict(f"job {self.id} has no network: {reason}")
 
-    def predictor(self) -> Network:
+    def predictor(self, run: int | None = None) -> Network:
+        if run is not None:
+            raise InputError("a synthesis has one network, and no runs; leave out run", field="run")
         return self.network()
 
     def plot(self, figure: str | None = None, *, run: int | None = None) -> Any:
-        if run is not None:
-            raise InputError("a synthesis has one network, and no runs; leave out run", field="run")
-        return self.network().plot(figure)
+        return self.predictor(run).plot(figure)
 
     def _exported(self, format: str, module: str) -> Iterable[bytes]:
         if format == "network":
