@@ -51,7 +51,10 @@ def best_mapping(dataset: Dataset, pla: Path | None = None) -> Mapping:
         for number, (source, preparation) in enumerate(product(sources, _PREPARATIONS)):
             _run(program, folder, f"read {source}; {preparation}; {_MAPPING}; write {number}.blif")
             if (result := Path(folder, f"{number}.blif")).exists():
-                mappings.append(_measured(result.read_text()))
+                blif = result.read_text().replace("\\\n", " ")
+                # ABC leaves out the outputs that a PLA file does not name.
+                if len(_statements(blif, ".outputs")[0]) == len(dataset.outputs):
+                    mappings.append(_measured(blif))
     return min(mappings)
 
 
@@ -68,8 +71,11 @@ def _as_pla(dataset: Dataset) -> str:
     return "\n".join([f".i {len(inputs[0])}", f".o {len(outputs[0])}", *rows, ".e\n"])
 
 
+def _statements(blif: str, keyword: str) -> list[list[str]]:
+    return [line[1:] for line in map(str.split, blif.splitlines()) if line[:1] == [keyword]]
+
+
 def _measured(blif: str) -> Mapping:
     """Counted as gatelearn counts its own: constants, buffers and inverters are free."""
-    lines = (line.split() for line in blif.replace("\\\n", " ").splitlines())
-    gates = [Gate(line[-1], tuple(line[1:-1]), (), 0) for line in lines if line[:1] == [".names"]]
+    gates = [Gate(name, tuple(inputs), (), 0) for *inputs, name in _statements(blif, ".names")]
     return Mapping(checker.size(gates), checker.depth(gates))

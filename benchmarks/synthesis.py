@@ -1,10 +1,10 @@
 """Networks of threshold gates at the default effort, beside the threshold mapper of Berkeley ABC.
 
-ABC maps to gates of at most 6 inputs. Its figure is the best of seven flows, each run on the table's
-rows and on the PLA file, if there is one. It is given 0 for each don't-care. Sizes count gates of
-two or more inputs, and a star marks a size that is proved minimal. Times are CPU time on one core,
-with the check of every row and without compiling. The true minima of the functions of 4 inputs come
-from an exhaustive search that shares no code with gatelearn.
+ABC maps to gates of at most 6 inputs. Its figure is the best of seven flows, each run on the rows
+of the table and on the PLA file, if there is one. It is given 0 for each don't-care. Sizes count
+gates of two or more inputs, and a star marks a size that is proved minimal. Times are CPU time on
+one core, with the check of every row and without compiling. The true minima of the functions of 4
+inputs come from an exhaustive search that shares no code with gatelearn.
 
 The circuits are read from the folder that GATELEARN_TEST_DATA names. If GATELEARN_MORE_CIRCUITS
 names a folder, its PLA files join the circuits that the search was not tuned to.

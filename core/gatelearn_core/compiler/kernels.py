@@ -27,6 +27,8 @@ _compiling = threading.Lock()
 class Kernel:
     """A function of one named tuple of `arguments` and an activation, which returns an integer.
 
+    One that is marked as `called` takes no activation.
+
     It is named as "module:function", since importing it means importing numba. That module is
     called `compiled`, or lies in a folder of that name with the other code that it calls.
     """

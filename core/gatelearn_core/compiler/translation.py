@@ -43,6 +43,13 @@ class _Unoptimized(JITCodeLibrary):
 
     codegen = SimpleNamespace(set_env=lambda *_: None)
 
+    def add_ir_module(self, module: Any) -> None:
+        """Inline only what asks for it. LLVM's own choices would triple its time."""
+        for function in module.functions:
+            if not function.is_declaration and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

@@ -11,6 +11,7 @@ from gatelearn_core.synthesis.starts.closure import steps_to_fit
 from gatelearn_core.synthesis.state import NO_LIMIT, Pauses, Quest
 
 _STEPS_A_ROUND = 30_000_000
+_STEPS_TO_POLISH_A_GATE = 200_000
 _ROOM = 16  # for new gates, in one round
 _HOPELESS = 10  # a start that is so many times larger than the best is not worked on
 _GROWTH_SHARE = 6  # annealing grows to the record's size in one part in so many of its steps
@@ -86,7 +87,9 @@ def _rewire_once(
         state.spent = quest.budget
         return
     record = len((state.best or start).nodes)
-    round_ = quest.next_round(task, min(_STEPS_A_ROUND, quest.budget // 4 + 1))
+    # Polishing has short rounds, since each aims at just one level less.
+    steps = _STEPS_TO_POLISH_A_GATE * record if task == POLISH else _STEPS_A_ROUND
+    round_ = quest.next_round(task, min(steps, _STEPS_A_ROUND, quest.budget // 4 + 1))
     round_ = round_._replace(record=record, patience=patience, max_depth=depth)
     outcome = work_on(quest.table, draft_of(start), round_, _ROOM, state.stalled)
     yield None

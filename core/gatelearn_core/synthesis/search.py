@@ -144,8 +144,8 @@ class Search:
         except StopIteration:
             state.replay = state.spent = state.stalled = 0
             state.draft = ()
-            # A symmetric network that meets the bound needs no polish, and so no kernel.
-            is_settled = state.stage == 0 and quest.is_minimal
+            # A symmetric network that is small enough needs no polish, and so no kernel.
+            is_settled = state.stage == 0 and quest.is_smallest
             self._enter(len(STAGES) if is_settled else state.stage + 1)
         past = sum(stage.share for stage in STAGES[: state.stage])
         now = past + quest.share * min(state.spent / (1 + quest.budget), 1)

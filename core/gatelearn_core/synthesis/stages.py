@@ -54,13 +54,13 @@ def _close(quest: Quest) -> Pauses:
 
 
 def _build_cover(quest: Quest) -> Pauses:
-    if not quest.is_minimal:
+    if not quest.is_smallest:
         most = limits().max_synthesis_gates
         quest.offer((yield from cover(quest.table, quest.max_fanin, quest.max_depth, most)))
 
 
 def _build_diagram(quest: Quest) -> Pauses:
-    if not quest.is_minimal:
+    if not quest.is_smallest:
         one_gate = quest.max_fanin > 2 and quest.max_weight > 1
         quest.offer((yield from blocks(quest.table, one_gate, limits().max_synthesis_gates)))
 
@@ -77,12 +77,12 @@ STAGES = [
     Stage(improving.rewire, 0.05),
     Stage(_build_diagram),
     Stage(improving.rewire, 0.1),
-    Stage(partial(improving.anneal, afresh=True), 0.3),
+    Stage(partial(improving.anneal, afresh=True), 0.25),
     Stage(_take_best),
     Stage(improving.rewire, 0.15),
     Stage(partial(improving.anneal, afresh=False), 0.25),
     Stage(_take_best),
     Stage(improving.rewire, 0.1),
-    Stage(improving.flatten, 0.03),
+    Stage(improving.flatten, 0.08),
     Stage(improving.lighten, 0.02),
 ]

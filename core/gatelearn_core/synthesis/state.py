@@ -64,8 +64,10 @@ class Quest:
         return best if best and best.depth <= self.max_depth else None
 
     @property
-    def is_minimal(self) -> bool:
-        return self.found is not None and len(self.found.nodes) == self.state.lower_bound
+    def is_smallest(self) -> bool:
+        """Whether this search can do no better. It gives each of its targets a gate."""
+        least = max(self.state.lower_bound, len(self.table.targets))
+        return self.found is not None and len(self.found.nodes) <= least
 
     @property
     def budget(self) -> int:
@@ -80,7 +82,7 @@ class Quest:
 
     @property
     def may_shrink(self) -> bool:
-        return self.has_steps and not self.is_minimal and not self.state.obstacle
+        return self.has_steps and not self.is_smallest and not self.state.obstacle
 
     def offer(self, circuit: Circuit | None) -> None:
         """Take note of a right circuit, unless its fan-in or weights are too large."""
