@@ -52,13 +52,15 @@ def test_small_slices_a_cancel_and_a_retry_change_nothing(by_hand, url):
 
 
 def test_workers_share_the_searches_and_outlive_a_killed_one(client, celery_worker, postgres_url):
-    undisturbed()  # compiles, so that workers need not
-    doomed, job = celery_worker(), client.synthesize(TABLE)
+    # Its searches take several slices each, so the kill meets one that has a checkpoint.
+    table = Dataset.from_outputs(np.random.default_rng(0).integers(2, size=128))
+    expected = gatelearn.synthesize(table)  # it also compiles, so that workers need not
+    doomed, job = celery_worker(), client.synthesize(table)
     eventually(lambda: job.progress > 0)
     freeze_mid_slice(doomed, postgres_url)
     doomed.kill()
     celery_worker(concurrency=2)
-    assert job.wait(90).network() == undisturbed()
+    assert job.wait(90).network() == expected
     assert recoveries(postgres_url) >= 1
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from numba.extending import register_jitable
 
 from gatelearn_core.compiler.translation import Translator
+from gatelearn_core.randomness import splitmix
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,3 +24,6 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": Translator}
 def inlined(function: Function) -> Function:
     register_jitable(forceinline=True, no_cfunc_wrapper=True, **OPTIONS)(function)
     return function
+
+
+inlined(splitmix)  # its own module must not import numba

@@ -25,7 +25,7 @@ GATE = np.dtype(
         ("saved", "i8"),  # whether its twin holds what it was before that move
     ]
 )
-HIDDEN = -1
+HIDDEN = -1  # the duty of a gate that is no output
 
 TALLY = np.dtype(
     [
@@ -39,6 +39,7 @@ TALLY = np.dtype(
     ]
 )
 
+# The tasks. Polishing is rewiring for less depth and smaller weights.
 ANNEAL, REWIRE, POLISH = range(3)
 
 WIDEST_FIT = 320  # the most sources of a gate that is solved for
@@ -66,23 +67,23 @@ class Work(NamedTuple):
     slots: int
     stride: int  # the room for one gate's sources, and for its weights
     duties: int  # the number of targets; the next is for trials, and the last cares for every row
-    tally: Annotated[Any, TALLY]
-    gates: Annotated[Any, GATE]
-    sources: Integers
-    weights: Floats
-    columns: Integers
-    targets: Integers  # a column for each duty
-    cares: Integers  # likewise
-    order: Integers  # the gates' slots, each after all that it reads; then the free slots
-    old_order: Integers
-    choices: Integers  # signals that a gate may read
-    active: Integers  # a column: the rows within the margin of the gate last measured
-    residuals: Annotated[Any, np.dtype("f4")]  # for each row, how far its sum should move
-    gathered: Integers  # WIDEST_FIT + 2 columns
-    matrix: Floats  # WIDEST_FIT + 2, squared
-    vector: Floats  # WIDEST_FIT + 2
-    sample: Integers  # SAMPLE_SIGNALS + 2 times SAMPLE_ROWS
-    histogram: Floats  # SAMPLE_ROWS + 2 * SAMPLE_REACH + 1
+    tally: Annotated[Any, TALLY]  # (1,)
+    gates: Annotated[Any, GATE]  # (2 * slots,)
+    sources: Integers  # (2 * slots, stride): the slots that each gate reads
+    weights: Floats  # (2 * slots, stride)
+    columns: Integers  # (2 * slots, words): each signal's value in every row
+    targets: Integers  # (duties + 2, words)
+    cares: Integers  # (duties + 2, words)
+    order: Integers  # (slots - width,): the gates, each after all that it reads; then free slots
+    old_order: Integers  # (slots,)
+    choices: Integers  # (slots,): signals that a gate may read
+    active: Integers  # (words,): the rows within the margin of the gate last measured
+    residuals: Annotated[Any, np.dtype("f4")]  # (64 * words,): how far each row's sum should move
+    gathered: Integers  # (equations, words), where there are at most WIDEST_FIT + 2 equations
+    matrix: Floats  # (equations, equations)
+    vector: Floats  # (stride + 2,)
+    sample: Integers  # (SAMPLE_SIGNALS + 2, SAMPLE_ROWS): rows, their sums, and each signal's bits
+    histogram: Floats  # (SAMPLE_ROWS + 2 * SAMPLE_REACH + 1,): their residuals, then bins by sum
 
 
 SEARCH_KERNEL = Kernel(Work, "gatelearn_core.synthesis.compiled.tasks:run")

@@ -92,7 +92,6 @@ def _rewire_once(
     round_ = quest.next_round(task, min(steps, _STEPS_A_ROUND, quest.budget // 4 + 1))
     round_ = round_._replace(record=record, patience=patience, max_depth=depth)
     outcome = work_on(quest.table, draft_of(start), round_, _ROOM, state.stalled)
-    yield None
     circuit = circuit_of(outcome.draft, start.width)
     quest.offer(circuit)
     has_gained = len(circuit.nodes) < min(len(start.nodes), record)

@@ -1,4 +1,4 @@
-"""One search for a small network. It can stop at any time, and go on from a checkpoint."""
+"""One search for a small network. It can stop, and go on from a checkpoint."""
 
 from __future__ import annotations
 
@@ -62,9 +62,6 @@ class Search:
         self._stop = 0
         self._checked: tuple[Circuit, int, Network] | None = None
         self.beats = 0
-        replay, self._state.replay = self._state.replay, 0
-        for _ in range(replay):
-            self._step()
 
     def compiled(self) -> None:
         """Load the kernel if it is needed, which the first time means compiling it."""
@@ -119,31 +116,30 @@ class Search:
         )
 
     def stop(self, *, abandon: bool = False) -> None:
-        """Make `advance` return soon or, to abandon the search, raise `Abandoned`."""
+        """Make `advance` return at the next checkpoint or, to abandon it, raise `Abandoned`."""
         self._stop = max(self._stop, ABANDON if abandon else PAUSE)
 
     def advance(self) -> None:
         """Work until the search is done or `stop` is called. It always gets a little further."""
         while not self.done:
-            self._step()
+            can_resume = self._step()
             if self._stop == ABANDON:
                 raise Abandoned
-            if self._stop:
+            if self._stop and can_resume:
                 self._stop = 0
                 return
 
     def checkpoint(self) -> bytes:
         return orjson.dumps({"version": SEARCH.version, "state": self._state}, default=tuple)
 
-    def _step(self) -> None:
-        """Go on to the next pause."""
+    def _step(self) -> bool:
+        """Go on to the next pause, and say whether a checkpoint could be taken there."""
         state, quest = self._state, self._quest
         self._pauses = self._pauses or STAGES[state.stage].run(quest)
         try:
-            state.replay = 0 if next(self._pauses) else state.replay + 1
+            can_resume = bool(next(self._pauses))
         except StopIteration:
-            state.replay = state.spent = state.stalled = 0
-            state.draft = ()
+            can_resume, state.spent, state.stalled, state.draft = True, 0, 0, ()
             # A symmetric network that is small enough needs no polish, and so no kernel.
             is_settled = state.stage == 0 and quest.is_smallest
             self._enter(len(STAGES) if is_settled else state.stage + 1)
@@ -151,6 +147,7 @@ class Search:
         now = past + quest.share * min(state.spent / (1 + quest.budget), 1)
         state.progress = max(state.progress, min(now, 0.99))  # the budget may have grown
         self.beats += 1
+        return can_resume
 
     def _enter(self, stage: int) -> None:
         self._state.stage = stage

@@ -15,7 +15,7 @@ from gatelearn_core.synthesis.options import SynthesisOptions
 from gatelearn_core.synthesis.table import Table
 
 # A stage pauses many times a second. It yields True when the state holds all that it needs to go
-# on. At its other pauses the state is as it was at the last such point.
+# on. At its other pauses it can only be abandoned.
 Pauses = Generator[bool | None, None, None]
 
 NO_LIMIT = 2**31
@@ -27,7 +27,6 @@ class State:
     """All that a checkpoint holds."""
 
     stage: int = 0
-    replay: int = 0  # pauses of the stage since this state was last complete
     spent: int = 0  # the stage's steps
     progress: float = 0.0
     rounds: int = 0  # of the whole search; each has a seed of its own

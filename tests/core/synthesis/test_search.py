@@ -11,7 +11,7 @@ from gatelearn import Dataset, InputError, LimitError, synthesize
 from gatelearn_core.jobs import Abandoned
 from gatelearn_core.synthesis import naming
 from gatelearn_core.synthesis.options import SynthesisOptions
-from gatelearn_core.synthesis.search import Search, count_searches
+from gatelearn_core.synthesis.search import Search, count_searches, rank
 from tests.core.synthesis.cases import judge, random_limits, random_table
 
 
@@ -37,7 +37,7 @@ def test_random_tables_come_out_right_within_random_limits(hurried, first):
 
 
 @pytest.mark.parametrize("limits", [{}, {"max_fanin": 3, "max_weight": 2}, {"max_depth": 2}])
-def test_a_search_that_is_resumed_at_every_pause_ends_as_one_that_never_stops(hurried, limits):
+def test_a_search_that_is_resumed_from_every_checkpoint_ends_the_same(hurried, limits):
     table, options = noise(5, 2), SynthesisOptions(**limits)
     undisturbed, search = Search(table, options, 0), Search(table, options, 0)
     undisturbed.advance()
@@ -48,7 +48,7 @@ def test_a_search_that_is_resumed_at_every_pause_ends_as_one_that_never_stops(hu
         search = Search(table, options, 0, search.checkpoint())
         progress.append(search.progress)
     assert search.best == undisturbed.best and search.best.check(table)
-    assert len(progress) > 50 and progress == sorted(progress) and progress[-1] == 1
+    assert len(progress) > 20 and progress == sorted(progress) and progress[-1] == 1
 
 
 def test_an_abandoned_search_stops():
@@ -58,11 +58,11 @@ def test_an_abandoned_search_stops():
         search.advance()
 
 
-def test_the_seed_decides_and_more_effort_never_gives_more_gates(hurried):
+def test_the_seed_decides_and_more_effort_finds_more(hurried):
     table = noise(7)
     first = synthesize(table)
     assert first == synthesize(table) != synthesize(table, seed=1)
-    assert synthesize(table, effort=6).size < first.size
+    assert rank(synthesize(table, effort=6)) < rank(first)
     counts = [count_searches(table, SynthesisOptions(effort=effort)) for effort in (1, 2, 6)]
     assert counts == [2, 4, 8]
 

@@ -3,13 +3,10 @@
 import numpy as np
 
 from gatelearn_core.compiler.calls import called
-from gatelearn_core.compiler.jit import inlined
 from gatelearn_core.compiler.pointers import record
 from gatelearn_core.compiler.words import lowest_bit
 from gatelearn_core.randomness import splitmix
 from gatelearn_core.synthesis.arguments import Work
-
-inlined(splitmix)
 
 
 @called

@@ -8,7 +8,7 @@ from gatelearn_core.synthesis.compiled.rewiring import rewire
 
 @called
 def run(work: Work) -> int:
-    """Whether the network is right."""
+    """Work on the network in place, and say whether it is right. `Work` has every shape."""
     if work.task == ANNEAL:
         return anneal(work) == 0
     rewire(work)

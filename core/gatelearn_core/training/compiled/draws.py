@@ -13,8 +13,6 @@ from gatelearn_core.compiler.jit import Pointer, inlined
 from gatelearn_core.randomness import splitmix
 from gatelearn_core.training.arguments import TRUE, Training
 
-inlined(splitmix)
-
 
 @inlined
 def draw_start(work: Training, given: Pointer, seed: int, vector: Pointer) -> None:
