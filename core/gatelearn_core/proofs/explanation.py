@@ -33,6 +33,13 @@ def explain(verdict: Verdict, dataset: Dataset) -> str:
     return f"{name} is linearly separable: " + "\n".join(_realization(verdict, dataset))
 
 
+def witness_lines(verdict: Verdict, dataset: Dataset) -> dict[str, dict[str, int]]:
+    """What joins a verdict's JSON if its witness came from a file: the line of each row."""
+    if not verdict.witness or dataset.lines is None:
+        return {}
+    return {"witness_lines": {str(row): dataset.row_number(row) for row in verdict.witness}}
+
+
 def rule(
     features: Sequence[str], weights: Iterable[Number], bias: Number = 0, *, most: int = _MOST_TERMS
 ) -> str:
@@ -82,8 +89,9 @@ def _refutation(verdict: Verdict, dataset: Dataset) -> list[str]:
     )
     if len(witness) == 2:
         return [
-            f"row {true[0]} is true and row {false[0]} is false, with the same inputs.",
-            "No rule of any kind can tell them apart. (Rows count from 0.)",
+            f"{dataset.row_name(true[0])} is true and {dataset.row_name(false[0])} is false, "
+            "with the same inputs.",
+            f"No rule of any kind can tell them apart.{_counting(dataset)}",
         ]
     total = sum(witness[row] for row in true)
     if len(witness) <= _MOST_ROWS and dataset.inputs.shape[1] <= _MOST_TERMS and total < 10**6:
@@ -96,17 +104,18 @@ def _refutation(verdict: Verdict, dataset: Dataset) -> list[str]:
             return [
                 f"{total} true rows add up to the same as {total} false rows{repeats}:",
                 f"  {left} = {right}",
+                *_lines_of(dataset, true, false),
                 "So whatever the weights, both sides have the same weighted sum.",
                 f"True rows reach the threshold, so the left is at least {total} thresholds.",
                 f"False rows stay below it, so the right is less than {total}. Both cannot hold.",
             ]
     return [
         "one point is an average of true rows and also of false rows:",
-        f"  true rows  {listing(true)}",
-        f"  false rows {listing(false)}",
+        f"  true {_places(dataset, true, '  ')}",
+        f"  false {_places(dataset, false, ' ')}",
         "Any weights that put these true rows at or above a threshold put their average there too,",
         "yet an average of false rows must stay below it. Both cannot hold.",
-        "(Rows count from 0. The verdict's witness has each row's exact share in its average.)",
+        f"The verdict's witness has each row's exact share in its average.{_counting(dataset)}",
     ]
 
 
@@ -116,13 +125,29 @@ def _for_designers(verdict: Verdict, dataset: Dataset) -> list[str]:
         return []
     name, output = _printable(dataset.features[found.input]), _printable(verdict.output)
     on, off = (
-        _point(dataset, row) if len(dataset.features) <= _MOST_TERMS else f"row {row}"
+        _point(dataset, row) if len(dataset.features) <= _MOST_TERMS else dataset.row_name(row)
         for row in (found.turns_on, found.turns_off)
     )
     return [
         f"In a designer's words, {output} is not unate: {name} acts in both directions.",
         f"Raising it turns {output} on at {on} and off at {off}, but a weight has only one sign.",
     ]
+
+
+def _lines_of(dataset: Dataset, true: list[int], false: list[int]) -> list[str]:
+    if dataset.lines is None:
+        return []
+    left, right = (listing(list(map(dataset.row_number, rows))) for rows in (true, false))
+    return [f"Their lines in the file are {left} on the left and {right} on the right."]
+
+
+def _places(dataset: Dataset, rows: list[int], space: str) -> str:
+    numbers = list(map(dataset.row_number, rows))
+    return f"{'rows' if dataset.lines is None else 'in lines'}{space}{listing(numbers)}"
+
+
+def _counting(dataset: Dataset) -> str:
+    return " (Rows count from 0.)" if dataset.lines is None else ""
 
 
 def _point(dataset: Dataset, row: int) -> str:

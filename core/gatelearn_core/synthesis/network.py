@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NoReturn, Self
@@ -176,7 +177,7 @@ class Network:
         return bits.view(np.uint8) if kind == "circuit" else bits[:, 0].view(np.uint8)
 
     def _only_bits(self, rows: Inputs) -> Inputs:
-        check_bits(rows, self.inputs)
+        check_bits(rows, self.inputs, "row {} (from 0)".format)
         return rows
 
 
@@ -190,12 +191,12 @@ class _Saved:
     lower_bound: int
 
 
-def check_bits(rows: Inputs, names: tuple[str, ...]) -> None:
+def check_bits(rows: Inputs, names: tuple[str, ...], row_name: Callable[[int], str]) -> None:
     """Refuse inputs other than 0 and 1, by the first of them."""
     if not is_binary(rows):
         row, column = divmod(int(((rows != 0) & (rows != 1)).argmax()), len(names))
         raise InputError(
-            f"{brief(names[column])} is {brief(rows.item(row, column))} in row {row} (from 0), but "
+            f"{brief(names[column])} is {brief(rows.item(row, column))} in {row_name(row)}, but "
             "a network of gates takes only 0 and 1; turn the inputs into bits, or train a model"
         )
 

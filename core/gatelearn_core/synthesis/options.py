@@ -56,7 +56,7 @@ class SynthesisOptions(BaseModel):
 def check_options(dataset: Dataset, options: SynthesisOptions) -> None:
     """Refuse a table that is too large, is not of bits, or contradicts itself."""
     rows, width = dataset.inputs.shape
-    check_bits(dataset.inputs, dataset.schema.features)
+    check_bits(dataset.inputs, dataset.schema.features, dataset.row_name)
     check_limit("max_synthesis_rows", rows, "rows to synthesize", "use fewer inputs or rows")
     columns = width + dataset.schema.output_count
     check_limit("max_synthesis_columns", columns, "inputs and outputs to synthesize", "use fewer")

@@ -125,8 +125,9 @@ def distinct_rows(dataset: Dataset) -> tuple[Bits, Bits, Bits]:
             int((side[:, output] & (groups == group)).argmax()) for side in (true, false)
         )
         raise InputError(
-            f"rows {first} and {second} (from 0) have the same inputs but differ in "
-            f"{brief(dataset.outputs[output])}, so a network is impossible; remove one of them"
+            f"{dataset.row_name(first)} and {dataset.row_name(second)} have the same inputs but "
+            f"differ in {brief(dataset.outputs[output])}, so a network is impossible; "
+            "remove one of them"
         )
     return rows, on, off
 

@@ -9,7 +9,7 @@ from gatelearn import Dataset, File, InputError, check_arity, reader
 def truth(file: File, *, encoding: str | None = None) -> Dataset:
     """A line of bits for each output: row 0 is the rightmost, and x0 changes fastest."""
     tables: list[str] = []
-    for number, line in enumerate(file.text(encoding).splitlines(), 1):
+    for number, line in enumerate(file.lines(encoding), 1):
         if bits := line.partition("#")[0].strip():
             rows = len(tables[0] if tables else bits)
             if bits.strip("01") or len(bits) != rows or rows < 2 or rows & (rows - 1):
@@ -24,4 +24,5 @@ def truth(file: File, *, encoding: str | None = None) -> Dataset:
     check_arity(arity)
     outputs = np.frombuffer("".join(bits[::-1] for bits in tables).encode(), "S1") == b"1"
     # Reversing the axes puts the outputs last and makes the first input the slowest.
-    return Dataset.from_outputs(outputs.reshape(-1, *[2] * arity).T.reshape(2**arity, -1))
+    columns = outputs.reshape(-1, *[2] * arity).T.reshape(2**arity, -1)
+    return Dataset.from_outputs(columns).as_logic()

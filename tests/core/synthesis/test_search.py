@@ -151,7 +151,7 @@ def test_limits_that_are_not_met_are_refused_with_what_was_reached(hurried, name
     ("table", "words"),
     [
         (Dataset([[0, 1], [1, 0.5]], [0, 1]), "'x1' is 0.5 in row 1"),
-        (Dataset([[0], [1], [0]], [0, 1, 1]), "rows 0 and 2 .* have the same inputs"),
+        (Dataset([[0], [1], [0]], [0, 1, 1]), "row 0 and row 2 have the same inputs"),
         ("xor:17", "131,072 rows .* limit of 65,536"),
         (Dataset(np.eye(2, 512), [0, 1]), "513 inputs and outputs .* limit of 512"),
     ],
