@@ -56,6 +56,18 @@ def test_refusals_are_one_line(run):
         assert run(line, status=2).err.count("\n") == 1
 
 
+def test_a_failed_job_is_reported_once(run, caplog):
+    assert run("synthesize xor --max-depth 1", status=1).err.count("\n") == 1
+    assert not caplog.records
+
+
+def test_a_network_is_evaluated_but_has_no_runs_or_probabilities(run):
+    run("synthesize xor")
+    assert json.loads(run("predict 1 or --evaluate --json").out)["confusion"] == [[1, 0], [1, 2]]
+    assert "no runs" in run("predict 1 xor --run 0", status=2).err
+    assert "no probabilities" in run("predict 1 xor --probabilities", status=2).err
+
+
 def test_a_network_scores_by_its_labels():
     rows = gatelearn.Dataset.rows_of(2)
     network = gatelearn.synthesize(gatelearn.Dataset(rows, ["none", "one", "one", "both"]))
