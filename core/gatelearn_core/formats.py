@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from gatelearn_core.errors import InputError
 from gatelearn_core.wording import brief
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What a JSON file says it is. This is read first, since the rest depends on it."""
+
+    format: str = ""
+    version: int = 0
 
 
 class Format(NamedTuple):

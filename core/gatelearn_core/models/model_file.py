@@ -9,16 +9,10 @@ from pydantic import ConfigDict
 
 from gatelearn_core.data.schema import Schema
 from gatelearn_core.errors import InputError
-from gatelearn_core.formats import MODEL
+from gatelearn_core.formats import MODEL, Stamp
 from gatelearn_core.validation import parsed_json
 
 _FORMAT = "gatelearn-model"
-
-
-@dataclass(frozen=True)
-class _Stamp:
-    format: str = ""
-    version: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ class Saved:
 
     @classmethod
     def from_json(cls, text: bytes) -> Saved:
-        stamp = parsed_json(_Stamp, text, "the model file")
+        stamp = parsed_json(Stamp, text, "the model file")
         if stamp.format != _FORMAT:
             raise InputError("this is not a gatelearn model; give a file that save or export wrote")
         MODEL.check(stamp.version)

@@ -17,7 +17,7 @@ from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.data.inputs import Inputs, is_binary
 from gatelearn_core.data.schema import Schema
 from gatelearn_core.errors import InputError
-from gatelearn_core.formats import NETWORK
+from gatelearn_core.formats import NETWORK, Stamp
 from gatelearn_core.models.evaluation import Evaluation, evaluate
 from gatelearn_core.models.rows import RowReader
 from gatelearn_core.plugins.readers import File
@@ -38,12 +38,6 @@ class Gate:
     inputs: tuple[str, ...]
     weights: tuple[int, ...]
     threshold: int
-
-
-@dataclass(frozen=True)
-class _Stamp:
-    format: str = ""
-    version: int = 0
 
 
 @dataclass(frozen=True, repr=False)
@@ -143,7 +137,7 @@ class Network:
 
     @classmethod
     def from_json(cls, text: bytes) -> Self:
-        stamp = parsed_json(_Stamp, text, "the network file")
+        stamp = parsed_json(Stamp, text, "the network file")
         if stamp.format != FILE_FORMAT:
             raise InputError("this is not a gatelearn network; give a file that synthesize wrote")
         NETWORK.check(stamp.version)

@@ -9,7 +9,7 @@ import orjson
 from gatelearn_core.compiler.arguments import ABANDON, PAUSE
 from gatelearn_core.compiler.kernels import compiled
 from gatelearn_core.data.dataset import Dataset
-from gatelearn_core.formats import SEARCH
+from gatelearn_core.formats import SEARCH, Stamp
 from gatelearn_core.jobs import Abandoned
 from gatelearn_core.limits import limits
 from gatelearn_core.synthesis.arguments import SEARCH_KERNEL
@@ -156,16 +156,11 @@ class Search:
 
 
 @dataclass(frozen=True)
-class _Stamp:
-    version: int
-
-
-@dataclass(frozen=True)
 class _Saved:
     state: State
 
 
 def _restored(checkpoint: bytes) -> State:
-    SEARCH.check(parsed_json(_Stamp, checkpoint, SEARCH.what).version)
+    SEARCH.check(parsed_json(Stamp, checkpoint, SEARCH.what).version)
     saved: _Saved = parsed_json(_Saved, checkpoint, SEARCH.what)
     return saved.state

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, Protocol, Self
 
+from gatelearn_core.formats import Stamp
 from gatelearn_core.jobs import Source
 from gatelearn_core.models.model import Model
 from gatelearn_core.plugins.readers import File
@@ -39,10 +40,5 @@ class NetworkSource(Source, Protocol):
 def load_predictor(path: str | os.PathLike[str]) -> Model | Network:
     """A network file or a model file, by what it says it is."""
     text = File(str(path), read_bytes(path)).text().encode()
-    is_network = parsed_json(_Stamp, text, "the model file").format == core.FILE_FORMAT
+    is_network = parsed_json(Stamp, text, "the model file").format == core.FILE_FORMAT
     return Network.from_json(text) if is_network else Model.from_json(text)
-
-
-@dataclass(frozen=True)
-class _Stamp:
-    format: str = ""
