@@ -42,7 +42,8 @@ def compile_to_ir(
         entry = entry_of(kernel, dict(zip(arguments._fields, fields, strict=True)))
     else:
         signature = types.int64(types.CPointer(types.NamedTuple(fields, arguments)))
-        entry = numba.cfunc(signature, **OPTIONS)(lambda work: kernel(work[0], activate))
+        cfunc = numba.cfunc(signature, forceinline=True, **OPTIONS)
+        entry = cfunc(lambda work: kernel(work[0], activate))
     return entry.inspect_llvm(), entry.native_name
 
 
