@@ -1,8 +1,9 @@
 """10,000 jobs through 50 seeded faults, with the default leases.
 
 Two Celery workers of one process each serve Redis and PostgreSQL. Around each fault 200 jobs are
-submitted, two of them of over a second, so that the fault meets work under way. At the end each
-job's runs and histories are compared, bit for bit, with those of `fit`.
+submitted. Most are small, and come with `submit_many`. Two trainings and a synthesis take over a
+second, so that the fault meets work under way. At the end each job's runs and histories, or its
+network, are compared bit for bit with those made in memory.
 
 For a fault in a worker, recovery lasts from the fault until its batch is claimed again or finished.
 For a fault in a server, it lasts from the server's return until the next slice is stored. A
@@ -29,6 +30,7 @@ from tests.sameness import same_runs, sql
 from tests.servers import PostgreSQL, Redis, Worker, eventually
 
 FAULTS, JOBS_A_FAULT = 50, 200
+NARROW = {"max_fanin": 4}  # which makes the search take seconds
 
 
 class Chaos:
@@ -46,6 +48,13 @@ class Chaos:
             self.job_ids.append(
                 self.client.submit(dataset, **{"seed": len(self.job_ids)} | settings).id
             )
+
+    def submit_many(self, count: int) -> None:
+        """Small jobs, which workers claim and commit together."""
+        datasets = self.random.choices(["xor", "majority:5", "all:1"], k=count)
+        self.job_ids += [
+            job.id for job in self.client.submit_many(datasets, seed=len(self.job_ids))
+        ]
 
     def killed_process(self) -> float:
         worker, token = self._frozen_with_a_lease()
@@ -121,20 +130,29 @@ class Chaos:
 
 
 @lru_cache(maxsize=1000)
-def undisturbed(dataset: str, settings: str) -> gatelearn.Fit:
-    return gatelearn.fit(dataset, **json.loads(settings))
+def in_memory(function: Any, dataset: str, settings: str) -> Any:
+    return function(dataset, **json.loads(settings))
+
+
+def is_undisturbed(job: gatelearn.Job) -> bool:
+    request = job.last_seen.dataset, json.dumps(job.settings)
+    if job.kind == "synthesis":
+        return job.network() == in_memory(gatelearn.synthesize, *request)
+    return same_runs(job, in_memory(gatelearn.fit, *request))
 
 
 def facts() -> list[tuple[str, str]]:
     logging.getLogger("gatelearn").setLevel(logging.ERROR)
-    kinds = [name for name in vars(Chaos) if name[0] != "_" and name != "submit"]
+    kinds = [name for name in vars(Chaos) if name[0] != "_" and not name.startswith("submit")]
     recoveries = defaultdict(list)
     with servers() as (postgres, redis, url):
         chaos = Chaos(postgres, redis, url)
         try:
             for fault in range(1, FAULTS + 1):
                 chaos.submit(2, "xor:15", epochs=4000, shuffle=True, seed=fault % 3)
-                chaos.submit(JOBS_A_FAULT - 20, chaos.random.choice(["xor", "majority:5", "all:1"]))
+                chaos.job_ids.append(chaos.client.synthesize("xor:7", **NARROW, seed=fault % 3).id)
+                chaos.submit(JOBS_A_FAULT // 5, chaos.random.choice(["xor", "majority:5"]))
+                chaos.submit_many(JOBS_A_FAULT * 3 // 4)
                 kind = chaos.random.choice(kinds)
                 recoveries[kind].append(getattr(chaos, kind)())
                 chaos.submit(fault * JOBS_A_FAULT - len(chaos.job_ids), "or:3")
@@ -145,9 +163,7 @@ def facts() -> list[tuple[str, str]]:
                 with suppress(gatelearn.GatelearnError):
                     job = chaos.client.job(job_id).wait(120)
                 lost += job is None
-                differing += job is not None and not same_runs(
-                    job, undisturbed(job.last_seen.dataset, json.dumps(job.settings))
-                )
+                differing += job is not None and not is_undisturbed(job)
         finally:
             chaos.client.close()
             for worker in chaos.workers:

@@ -20,6 +20,7 @@ import gatelearn
 from benchmarks.timing import best_of, duration
 from tests.server.running import Server
 from tests.servers import GATELEARN, clean_environment
+from tests.tables import documents, write_libsvm
 
 Feature = tuple[str, Callable[[gatelearn.Client], object], str]
 
@@ -38,13 +39,13 @@ def features(folder: Path, rows: int, seeds: int, inputs: int) -> Iterator[Featu
     found: dict[gatelearn.Client, dict[str, Any]] = {}
 
     def train(client: gatelearn.Client) -> None:
-        found.setdefault(client, {})["table"] = client.submit(table, epochs=20).wait()
+        found.setdefault(client, {})["table"] = client.submit(table).wait()
 
     def sweep(client: gatelearn.Client) -> None:
         found[client]["sweep"] = job = client.submit("at-least:2,4", seed=range(seeds)).wait()
         job.summary()
 
-    yield f"train on a CSV of {rows:,} rows, 20 epochs", train, f"train {table} --epochs 20"
+    yield f"train on a CSV of {rows:,} rows", train, f"train {table}"
     job = next(iter(found.values()))["table"].id
     yield (
         "predict that file",
@@ -68,6 +69,15 @@ def features(folder: Path, rows: int, seeds: int, inputs: int) -> Iterator[Featu
         lambda client: client.analyze(gate, minimize=True).wait().verdicts,
         f"analyze {gate} --minimize",
     )
+    parity = f"xor:{min(inputs, 16)}"
+    yield (
+        f"a network for {parity}",
+        lambda c: c.synthesize(parity).wait().network(),
+        f"synthesize {parity}",
+    )
+    text = write_libsvm(folder / f"{rows}.svm", *documents(rows // 10, seeds))
+    work = f"train on a libsvm file of {rows // 10:,} x {seeds:,}"
+    yield work, lambda client: client.submit(text).wait().evaluation(), f"train {text}"
 
 
 def facts() -> list[tuple[str, str]]:

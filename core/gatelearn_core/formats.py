@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from gatelearn_core.errors import InputError
 from gatelearn_core.wording import brief
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What a JSON file says it is. This is read first, since the rest depends on it."""
+
+    format: str = ""
+    version: int = 0
 
 
 class Format(NamedTuple):
@@ -26,3 +35,5 @@ class Format(NamedTuple):
 DATASET = Format("the dataset", 2)
 CHECKPOINT = Format("the checkpoint", 1)
 MODEL = Format("the model", 2)
+NETWORK = Format("the network", 1)
+SEARCH = Format("the search's checkpoint", 1)

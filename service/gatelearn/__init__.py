@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from gatelearn.memory import Fit as Fit
     from gatelearn.memory import analyze as analyze
     from gatelearn.memory import fit as fit
+    from gatelearn.memory import synthesize as synthesize
     from gatelearn.memory import trace as trace
+    from gatelearn.results.network import Network as Network
     from gatelearn_core.data.dataset import Dataset as Dataset
     from gatelearn_core.data.sparse import SparseRows as SparseRows
     from gatelearn_core.data.table import Table as Table
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from gatelearn_core.reading.loading import load as load
     from gatelearn_core.reading.outputs import output_positions as output_positions
     from gatelearn_core.reading.tables.grid import table_from_cells as table_from_cells
+    from gatelearn_core.synthesis.network import Gate as Gate
     from gatelearn_core.training.runs import History as History
     from gatelearn_core.training.runs import Outcome as Outcome
     from gatelearn_core.training.runs import Run as Run
@@ -49,7 +52,9 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "gatelearn.client": ["Client", "connect"],
     "gatelearn.client.job": ["Job"],
-    "gatelearn.memory": ["Fit", "analyze", "fit", "trace"],
+    "gatelearn.memory": ["Fit", "analyze", "fit", "synthesize", "trace"],
+    "gatelearn.results.network": ["Network"],
+    "gatelearn_core.synthesis.network": ["Gate"],
     "gatelearn_core.plugins.activations": ["Activation"],
     "gatelearn_core.data.dataset": ["Dataset"],
     "gatelearn_core.errors": [

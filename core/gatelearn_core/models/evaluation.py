@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gatelearn_core.data.labels import Label
+from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.labels import Bits, Label
+from gatelearn_core.data.schema import Schema
+
+_CELLS_A_BLOCK = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +65,32 @@ class Evaluation:
             | by_class
             | {"labels": list(self.labels), "confusion": self.confusion.tolist()}
         )
+
+
+def evaluate(
+    schema: Schema,
+    choose: Callable[[Any], NDArray[Any]],
+    dataset: Dataset,
+    mask: Bits | None = None,
+    rows: str = "given",
+) -> Evaluation:
+    """Judge a model or a network, which `choose`s the position of a label for coded rows.
+
+    A circuit gives an answer for each output, and don't-cares do not count.
+    """
+    size, outputs = len(schema.labels.values), schema.output_count
+    by_class = schema.labels.kind == "classes"
+    confusions = np.zeros((1 if by_class else outputs, size, size), np.int64)
+    step = max(1, _CELLS_A_BLOCK // outputs)
+    for start in range(0, len(dataset.matrix), step):
+        block = slice(start, start + step)
+        truth, counts = dataset.targets[block].astype(np.intp), dataset.cares[block]
+        if by_class:
+            truth, counts = truth.argmax(axis=1)[:, None], np.any(counts, axis=1)[:, None]
+        choices = choose(dataset.matrix[block]).reshape(truth.shape)
+        cells = (np.arange(len(confusions)) * size + truth) * size + choices
+        counted_cells = cells[counts if mask is None else counts & mask[block, None]]
+        confusions += np.bincount(counted_cells, minlength=confusions.size).reshape(
+            confusions.shape
+        )
+    return Evaluation.of(rows, schema.labels.values, confusions)

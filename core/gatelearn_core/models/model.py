@@ -20,7 +20,7 @@ from gatelearn_core.data.labels import Bits, Label
 from gatelearn_core.data.schema import Schema
 from gatelearn_core.data.sparse import Matrix, SparseRows, as_dense
 from gatelearn_core.errors import InputError
-from gatelearn_core.models.evaluation import Evaluation
+from gatelearn_core.models.evaluation import Evaluation, evaluate
 from gatelearn_core.models.model_file import Saved
 from gatelearn_core.models.neurons import Neurons
 from gatelearn_core.models.rows import RowReader
@@ -34,7 +34,6 @@ NO_PROBABILITIES = (
     'the model\'s sums are not log-odds, so it has no probabilities; train it with keep="average" '
     "and an activation such as step, or with the activation sigmoid"
 )
-_CELLS_A_BLOCK = 2**22
 
 
 class Model:
@@ -141,26 +140,8 @@ class Model:
     def evaluate_coded(
         self, dataset: Dataset, mask: Bits | None = None, rows: str = "given"
     ) -> Evaluation:
-        """On a dataset that is coded as the training data was: on the rows of `mask`, named `rows`.
-
-        A circuit gives an answer for each output, and don't-cares do not count.
-        """
-        size, outputs = len(self._answers), self.schema.output_count
-        by_class = self.schema.labels.kind == "classes"
-        confusions = np.zeros((1 if by_class else outputs, size, size), np.int64)
-        step = max(1, _CELLS_A_BLOCK // outputs)
-        for start in range(0, len(dataset.matrix), step):
-            block = slice(start, start + step)
-            truth, counts = dataset.targets[block].astype(np.intp), dataset.cares[block]
-            if by_class:
-                truth, counts = truth.argmax(axis=1)[:, None], np.any(counts, axis=1)[:, None]
-            choices = self._choices(dataset.matrix[block]).reshape(truth.shape)
-            cells = (np.arange(len(confusions)) * size + truth) * size + choices
-            counted_cells = cells[counts if mask is None else counts & mask[block, None]]
-            confusions += np.bincount(counted_cells, minlength=confusions.size).reshape(
-                confusions.shape
-            )
-        return Evaluation.of(rows, self.schema.labels.values, confusions)
+        """On the rows of `mask`, named `rows`, of a dataset coded as the training data was."""
+        return evaluate(self.schema, self._choices, dataset, mask, rows)
 
     def to_json(self) -> bytes:
         saved = Saved(

@@ -21,21 +21,25 @@ from gatelearn.cli.options import (
 )
 from gatelearn.client.job import Job
 from gatelearn.client.kinds import KINDS
+from gatelearn.results.network import Network, load_predictor
 from gatelearn_core.errors import Conflict, InputError
 from gatelearn_core.models.model import Model
+from gatelearn_core.wording import counted, listing
 from gatelearn_core.writing import write_file
 from gatelearn_workers.addresses import Addresses
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write to.")]
 Run = Annotated[int | None, typer.Option(help="Take the model of this run, and not the best.")]
-Module = Annotated[str, typer.Option(help="The Verilog module's name.")]
+Module = Annotated[str, typer.Option(help="The name of the module in a circuit file.")]
 
 _FORMATS = ", ".join({name: None for kind in KINDS.values() for name in kind.job.formats})
 
 
 @with_options(file=FileOptions, service=Addresses)
 def predict(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A job's id, or a model file.")],
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A job's id, or a model or network file.")
+    ],
     file: Given,
     service: Given,
     rows: Annotated[
@@ -79,9 +83,9 @@ def predict(
         return
     ask = loaded.probabilities if probabilities else loaded.predict
     answers = ask(rows or [line.split(",") for line in row or ()], **options)
-    header = loaded.outputs if answers.ndim == 2 else ["prediction"]
+    header = list(loaded.schema.outputs) if answers.ndim == 2 else ["prediction"]
     if probabilities and loaded.schema.labels.kind != "circuit":
-        header = list(map(str, loaded.labels))
+        header = list(map(str, loaded.schema.labels.values))
     if as_json or (output and output.suffix.lower() == ".json"):
         named = {"columns": header, "probabilities": answers}
         _write(output, [screen.as_json(named if probabilities else {"predictions": answers})])
@@ -91,13 +95,13 @@ def predict(
     _write(output, write_csv(header, [list(answers.reshape(len(answers), len(header)).T)]))
 
 
-def model_named(text: str, service: Given, run: int | None = None) -> Model:
+def model_named(text: str, service: Given, run: int | None = None) -> Model | Network:
     if not text.isdecimal():
         if run is not None:
             raise InputError("a model file has no runs; give a job's id, or leave out --run")
-        return Model.load(text)
+        return load_predictor(text)
     with connected(service) as client:
-        return _finished(client.job(text)).model(run)
+        return _finished(client.job(text)).predictor(run)
 
 
 def _finished(job: Job) -> Job:
@@ -121,9 +125,11 @@ def export(
     output: Output = None,
     module: Module = "gate",
     run: Run = None,
-    as_json: Annotated[bool, typer.Option("--json", help="The model, which is JSON.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="The model or network, which is JSON.")
+    ] = False,
 ) -> None:
-    """Runs and history are CSV. Verilog and its testbench come from an analysis."""
+    """Runs and history are CSV. Verilog, BLIF and th come from an analysis or a synthesis."""
     with connected(service) as client:
         found = client.job(job)
         chosen = what or _format_for(found, output)
@@ -141,6 +147,11 @@ def export_to(path: Path | None, job: Job, what: str, module: str) -> None:
     if job.formats.get(what, ".csv") != ".csv":  # a table may be written as far as it has got
         _finished(job)
     _write(path, job.export(what, module=module))
+    if left_out := job.left_out():
+        screen.aside(
+            f"the {what} leaves out {counted(len(left_out), 'output')} with no single gate "
+            f"({listing(left_out)}); for all outputs, use `gatelearn synthesize`"
+        )
 
 
 def _format_for(job: Job, path: Path | None) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from gatelearn.cli import screen
 from gatelearn.cli.evaluation_report import show_evaluation
+from gatelearn.cli.network_report import point_to_synthesis
 from gatelearn.cli.screen import say, share
 from gatelearn.cli.spelling import as_options
 from gatelearn.client.job import Job
@@ -70,6 +71,7 @@ class TrainingReport:
         verdicts = self._verdicts()
         for run, verdict in verdicts:
             say("\n", self._advice(run, verdict, in_full=len(verdicts) <= _MOST_EXPLAINED))
+        point_to_synthesis(self.dataset, (verdict for _, verdict in verdicts))
 
     @cached_property
     def _model(self) -> Model:

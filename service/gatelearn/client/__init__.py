@@ -13,7 +13,7 @@ from gatelearn.client.patience import Patience
 from gatelearn.protocol import MOST_JOBS_IN_A_PAGE
 from gatelearn_core.errors import InputError
 from gatelearn_core.jobs import State, check_key, checked_keys, job_number
-from gatelearn_core.kinds import ANALYSIS, TRAINING
+from gatelearn_core.kinds import ANALYSIS, SYNTHESIS, TRAINING
 from gatelearn_core.kinds.contract import Request
 from gatelearn_core.reading.loading import load
 from gatelearn_workers.addresses import Addresses
@@ -58,6 +58,10 @@ class Client:
     def analyze(self, dataset: Any, *, key: str | None = None, **options: Any) -> Job:
         """Store a job that proves, for each output, whether one neuron can compute it."""
         return self.store(ANALYSIS.request(load(dataset), options), key)
+
+    def synthesize(self, dataset: Any, *, key: str | None = None, **options: Any) -> Job:
+        """Store a job that finds a small network of threshold gates. See `job.network()`."""
+        return self.store(SYNTHESIS.request(load(dataset), options), key)
 
     def store(self, request: Request[Any], key: str | None) -> Job:
         return self.store_many([request], [key])[0]

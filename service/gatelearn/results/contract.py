@@ -18,6 +18,7 @@ from gatelearn_core.jobs import Source
 from gatelearn_core.writing import write_file
 
 if TYPE_CHECKING:
+    from gatelearn.results.network import Network
     from gatelearn_core.data.dataset import Dataset
     from gatelearn_core.models.evaluation import Evaluation
     from gatelearn_core.models.model import Model
@@ -88,6 +89,14 @@ class Results:
     ) -> Evaluation:
         """How the model does beside the majority guess: by default on any held-out rows."""
         raise self._lacks("evaluation")
+
+    def network(self) -> Network:
+        """A synthesis's best network so far, checked on every row."""
+        raise self._lacks("network")
+
+    def predictor(self, run: int | None = None) -> Model | Network:
+        """What predicts for this kind of job: its model or its network."""
+        return self.model(run)
 
     def runs_frame(self, library: Library = "polars") -> Any:
         """A polars or pandas data frame with a row for each run."""

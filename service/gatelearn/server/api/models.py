@@ -11,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
 
+from gatelearn.results.network import Network
 from gatelearn.server.api import answers
 from gatelearn.server.api.answers import FAILURES, Json
 from gatelearn.server.api.bodies import Body, body_of, described, reader_options
@@ -42,6 +43,8 @@ class Rows(BaseModel):
     )
 
 
+Module = Annotated[str, Query(description="The module's name.")]
+
 _FILE_FIELDS = ("format", "unknown", "missing_words", "outputs", "index_base")
 _ROWS_OR_FILE = described("Rows", {name: {"type": "string"} for name in _FILE_FIELDS})
 
@@ -52,7 +55,7 @@ Run = Annotated[int | None, Query(ge=0, le=2**31, description="This run's model,
 
 @router.get("/model", response_model=dict[str, Any])
 def model(service: TheService, job_id: JobId, run: Run = None) -> Response:
-    """The model file: that of the best runs or, for an analysis, of its proved weights."""
+    """The model file: that of the best runs, an analysis's weights or a synthesis's network."""
     return Response(_model(service, job_id, run).to_json(), media_type=Json.media_type)
 
 
@@ -74,7 +77,8 @@ async def probabilities(
 
     def answer(rows: Any, **options: Any) -> Any:
         model = _model(service, job_id, run)
-        columns = model.outputs if model.schema.labels.kind == "circuit" else model.labels
+        labels = model.schema.labels
+        columns = model.schema.outputs if labels.kind == "circuit" else labels.values
         return {"columns": columns, "probabilities": model.probabilities(rows, **options)}
 
     return await _on_rows(request, answer)
@@ -108,12 +112,24 @@ async def evaluate(
 def verilog(
     service: TheService,
     job_id: JobId,
-    module: Annotated[str, Query(description="The module's name.")] = "gate",
+    module: Module = "gate",
     testbench: Annotated[bool, Query(description="Give the testbench instead.")] = False,
 ) -> bytes:
     """The job's threshold gates as Verilog."""
     chunks = service.job(job_id).export("testbench" if testbench else "verilog", module=module)
     return b"".join(chunks)
+
+
+@router.get("/blif", response_class=PlainTextResponse)
+def blif(service: TheService, job_id: JobId, module: Module = "gate") -> bytes:
+    """The job's threshold gates as BLIF."""
+    return b"".join(service.job(job_id).export("blif", module=module))
+
+
+@router.get("/th", response_class=PlainTextResponse)
+def th(service: TheService, job_id: JobId, module: Module = "gate") -> bytes:
+    """The job's threshold gates as a .th gate list."""
+    return b"".join(service.job(job_id).export("th", module=module))
 
 
 async def _on_rows(request: Request, answer: Callable[..., Any]) -> Json:
@@ -137,14 +153,16 @@ def _rows(body: Body) -> tuple[Any, dict[str, Any]]:
     return file, options
 
 
-def _model(service: Service, job_id: int, run: int | None) -> Model:
+def _model(service: Service, job_id: int, run: int | None) -> Model | Network:
     job = service.job(job_id)
     return (
-        _final_model(service, job_id, run) if job.last_seen.state is State.DONE else job.model(run)
+        _final_model(service, job_id, run)
+        if job.last_seen.state is State.DONE
+        else job.predictor(run)
     )
 
 
 @lru_cache(maxsize=16)
-def _final_model(service: Service, job_id: int, run: int | None) -> Model:
+def _final_model(service: Service, job_id: int, run: int | None) -> Model | Network:
     """Finding the best of a million runs takes too long to do for each prediction."""
-    return service.job(job_id).model(run)
+    return service.job(job_id).predictor(run)
