@@ -9,7 +9,8 @@ demo: .venv-demo/installed
 	.venv-demo/bin/gatelearn train and
 
 test: .venv/installed
-	.venv/bin/pytest --numprocesses 3 --dist loadfile $(PYTEST_OPTIONS)
+	PYTHONDONTWRITEBYTECODE= .venv/bin/pytest --numprocesses 3 --dist loadfile \
+		--no-loadscope-reorder $(PYTEST_OPTIONS)
 
 lint: .venv/installed
 	.venv/bin/ruff check .

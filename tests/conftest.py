@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from gatelearn_core.plugins import datasets, registry
 from gatelearn_store.database.connection import Database
 from gatelearn_store.database.upgrades import upgrade
 from tests import packages, servers
+from tests.warm_up import ACTIVATIONS
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -20,10 +22,26 @@ for name in [name for name in os.environ if name.startswith("GATELEARN_")]:
     if name != "GATELEARN_TEST_DATA":
         del os.environ[name]
 os.environ["GATELEARN_CACHE_DIR"] = str(Path(__file__).parents[1] / ".kernel_cache")
+# The tests start hundreds of processes, and none should compile our source or spin up threads.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist starts its processes
+def pytest_sessionstart(session):
+    if session.config.getoption("numprocesses", None):
+        command, root = [sys.executable, "-m", "tests.warm_up"], Path(__file__).parents[1]
+        for process in [subprocess.Popen([*command, each], cwd=root) for each in ACTIVATIONS]:
+            process.wait()
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files begin first, so that no process is left with one of them at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(("tests/workers", "tests/docs")))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -20,8 +20,13 @@ def is_as_undisturbed(job):
     return same_runs(job, gatelearn.fit(job.dataset, **job.settings))
 
 
+_open = {}  # the last database: tests ask it again and again while they wait
+
+
 def sql(url, statement, **parameters):
-    database = Database(url)
+    database = _open.pop(url, None) or Database(url)
+    while _open:
+        _open.popitem()[1].close()
     try:
         return database.write(
             lambda link: (
@@ -31,4 +36,7 @@ def sql(url, statement, **parameters):
             )
         )
     finally:
-        database.close()
+        if database.is_sqlite:  # its file may be copied or replaced
+            database.close()
+        else:
+            _open[url] = database

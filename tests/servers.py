@@ -34,13 +34,13 @@ def free_port():
 
 def eventually(condition, seconds=60, ignoring=()):
     """The condition's first true value."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.01
     while True:
         with suppress(*ignoring):
             if value := condition():
                 return value
         assert time.monotonic() < deadline, f"{condition} did not hold within {seconds} s"
-        time.sleep(0.02)
+        time.sleep(pause := min(pause * 1.2, 0.1))
 
 
 def clean_environment(**variables):
@@ -141,7 +141,7 @@ class PostgreSQL:
             "-U",
             "gatelearn",
             "-A",
-            "scram-sha-256",
+            "md5",  # far cheaper for each connection than the default
             "-E",
             "UTF8",
             "--locale=C",

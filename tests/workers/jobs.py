@@ -6,7 +6,7 @@ import gatelearn
 from tests.sameness import same_runs
 from tests.servers import eventually
 
-LONG = {"seed": [1, 2], "epochs": 2000, "shuffle": True, "record_weights": True}
+LONG = {"seed": [1, 2], "epochs": 1200, "shuffle": True, "record_weights": True}
 
 
 @cache

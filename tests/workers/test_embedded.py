@@ -14,7 +14,7 @@ from gatelearn.client.direct import open_direct
 from tests.sameness import is_as_undisturbed, sql
 from tests.servers import GATELEARN, Process, clean_environment, eventually
 from tests.workers.conftest import BRISK
-from tests.workers.jobs import ends_undisturbed
+from tests.workers.jobs import LONG, ends_undisturbed
 
 TRAIN_LONG = [
     "train",
@@ -22,7 +22,7 @@ TRAIN_LONG = [
     "--seed",
     "1,2",
     "--epochs",
-    "2000",
+    str(LONG["epochs"]),
     "--shuffle",
     "--record-weights",
 ]

@@ -65,7 +65,7 @@ def test_each_message_delivered_twice(client, celery_worker, redis):
 
 
 def test_a_plain_backlog_causes_no_republishing(client, celery_worker, redis):
-    jobs = [client.submit("xor:15", epochs=400, seed=seed) for seed in range(30)]
+    jobs = [client.submit("xor:15", epochs=150, seed=seed) for seed in range(30)]
     worker = celery_worker(GATELEARN_SLICE_SECONDS=60)
     for job in jobs:
         job.wait(90)

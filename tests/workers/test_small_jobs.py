@@ -2,7 +2,7 @@
 
 import pytest
 
-from gatelearn import Conflict, Dataset, JobFailed, LimitError
+from gatelearn import Conflict, Dataset, LimitError
 from gatelearn.client import Client
 from gatelearn.client.direct import Direct
 from gatelearn_store.database.connection import Database
@@ -97,17 +97,3 @@ def test_many_are_stored_all_or_none(idle, url, set_limit):
         idle.submit_many(iter(lambda: "and", None))
     assert idle.jobs() == [first] and len(sql(url, "SELECT 1 FROM datasets")) == 1
     assert idle.submit_many(["or", "and"], keys=["b", "a"])[1] == first
-
-
-def test_neighbours_outlive_jobs_that_raise_crash_or_hang(client, celery_worker, faulty):
-    good, bad = client.submit_many(["or"] * 3), {}
-    for name in ("raises", "exits", "hangs"):
-        bad[name] = client.submit("and", activation=name)
-        good += client.submit_many(["nor"] * 3)
-    one_chance = {"GATELEARN_MAX_ATTEMPTS": 1, "GATELEARN_SLICE_SECONDS": 60}
-    worker = celery_worker(PYTHONPATH=faulty, GATELEARN_HANG_SECONDS=1, **one_chance)
-    for name, cause in {"raises": "no sums", "exits": "exitcode 3", "hangs": "hung"}.items():
-        with pytest.raises(JobFailed, match=cause):
-            bad[name].wait(120)
-    assert all(is_as_undisturbed(job.wait(60)) for job in good)
-    assert f"job {good[-1].id}: an attempt at batch 0 broke off" in worker.log

@@ -121,27 +121,27 @@ def test_a_frozen_child_is_replaced_when_jobs_wait(any_worker):
     assert "is frozen while jobs wait" in worker.log
 
 
-def test_plugins_that_raise_exit_or_hang_fail_their_own_jobs_alone(any_worker, faulty):
+def test_plugins_that_raise_exit_or_hang_fail_their_own_jobs_alone(any_worker, faulty, request):
     client, start = any_worker
-    start(
-        PYTHONPATH=faulty,
-        concurrency=2,
-        GATELEARN_HANG_SECONDS=1,
-        GATELEARN_MAX_ATTEMPTS=2,
-        GATELEARN_LEASE_SECONDS=30,
-    )
     causes = {
+        "exits": r"gave up after 1 attempt: its worker process died \(exitcode 3",
         "raises": "package faulty raised ValueError: no sums today",
-        "exits": r"gave up after 2 attempts: its worker process died \(exitcode 3",
-        "hangs": "gave up after 2 attempts: the activation 'hangs' hung for 1 s",
+        "hangs": "gave up after 1 attempt: the activation 'hangs' hung for 1 s",
     }
-    bad = {name: client.submit("and", activation=name) for name in causes}
-    good = [client.submit("or", seed=seed) for seed in range(10)]
+    if "no broker" in request.node.name:  # raising is the same in every pool
+        del causes["raises"]
+    good, bad = client.submit_many(["or"] * 3), {}
+    for name in causes:
+        bad[name] = client.submit("and", activation=name)
+        good += client.submit_many(["nor"] * 3)
+    # The first shared attempt crashes, and the good jobs in it have no attempt to spare.
+    patient = {"GATELEARN_LEASE_SECONDS": 30, "GATELEARN_SLICE_SECONDS": 60}
+    worker = start(PYTHONPATH=faulty, GATELEARN_HANG_SECONDS=1, GATELEARN_MAX_ATTEMPTS=1, **patient)
     for name, job in bad.items():
         with pytest.raises(JobFailed, match=causes[name]):
             job.wait(120)
-    good.append(client.submit("nor"))
-    assert all(is_as_undisturbed(job.wait(60)) for job in good)
+    assert all(is_as_undisturbed(job.wait(60)) for job in [*good, client.submit("nor")])
+    assert f"job {good[-1].id}: an attempt at batch 0 broke off" in worker.log
 
 
 def test_a_worker_that_lacks_a_plugin_says_so_or_leaves_the_job_to_another(

@@ -18,6 +18,7 @@ from sqlalchemy import bindparam as given
 
 from gatelearn_core.errors import JobNotFound
 from gatelearn_core.jobs import State
+from gatelearn_core.wording import counted
 from gatelearn_store.database.clock import Now, Seconds
 from gatelearn_store.database.connection import Database, Row, process_name
 from gatelearn_store.database.tables import batches, jobs
@@ -216,7 +217,8 @@ def recover(database: Database, lease: Lease, cause: str, most_attempts: int) ->
 
     def work(connection: sa.Connection, attempts: int) -> None:
         if attempts >= most_attempts:
-            error = f"gave up after {attempts} attempts: {cause}; mend that, then retry the job"
+            tries = counted(attempts, "attempt")
+            error = f"gave up after {tries}: {cause}; mend that, then retry the job"
             job_rows.end(connection, lease.job_id, State.FAILED, error)
             return
         connection.execute(_RETURN_BATCH, lease.parameters)
