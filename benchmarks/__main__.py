@@ -46,8 +46,8 @@ def section(name: str) -> str:
     if measure := getattr(module, "measure", None):
         header = ["work", "peer", "peer's time", "ours", "ratio", "target"]
         parts.append(table(header, map(row, measure())))
-    if tables := getattr(module, "tables", None):
-        parts += (table(header, rows) for header, rows in tables())
+    if reports := getattr(module, "reports", None):
+        parts += (table(header, rows) for header, rows in reports())
     if facts := getattr(module, "facts", None):
         parts.append(table(getattr(module, "FACTS_HEADER", ["figure", "measured"]), facts()))
     return "\n\n".join(parts)

@@ -45,7 +45,7 @@ class Timed(NamedTuple):
         return [f"{network.size}{'*' * network.minimal}", shape, duration(self.seconds)]
 
 
-def tables() -> Iterator[Table]:
+def reports() -> Iterator[Table]:
     _timed(gatelearn.load("mux"))  # loads the kernel
     yield _beside_abc("standard circuit", circuits.standard())
     yield _beside_abc("untuned circuit", circuits.untuned())

@@ -117,10 +117,10 @@ def dense_row(work: Any, row: Pointer, tail: Lanes, upcoming: Pointer, scaling: 
 
 
 @inlined
-def stored_dot(weights: Pointer, work: Any, index: int, row: Pointer) -> Any:
+def stored_dot(weights: Pointer, work: Any, index: int, row: Pointer, sparse: bool) -> Any:
     """w·x on a row of a kernel's inputs as the user gave it. If it is dense, it lies at `row`."""
     as_given, width = (False, weights, weights), work.width
-    if work.sparse:
+    if sparse:
         return _sparse_dot(weights, sparse_row(work, index, index + 1, as_given))
     upcoming = skip(row, rows_ahead(width) * width)
     x = dense_row(work, row, tail_of(row, width, as_given), upcoming, as_given)

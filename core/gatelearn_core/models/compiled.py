@@ -10,6 +10,12 @@ from gatelearn_core.models.neurons import Response
 
 @inlined
 def respond(work: Response, activate: Activate) -> int:
+    """Each branch inlines a loop of its own, so dense rows pay nothing for sparse ones."""
+    return _respond(work, activate, True) if work.sparse else _respond(work, activate, False)
+
+
+@inlined
+def _respond(work: Response, activate: Activate, sparse: bool) -> int:
     """Every neuron's sum for every row, and whether it fires."""
     stop, width = 0, work.width
     while stop < work.rows:  # a few rows at a time, which stay in the cache for all outputs
@@ -26,7 +32,7 @@ def respond(work: Response, activate: Activate) -> int:
             weights, exact = skip(work.weights, output * work.stride), work.exact[output]
             for index in range(start, stop):
                 row, bias = skip(rows, (index - start) * width), work.biases[output]
-                z = stored_dot(weights, work, index, row) + bias
+                z = stored_dot(weights, work, index, row, sparse) + bias
                 if exact and abs(z) <= rounding_error(weights, row, width, bias) < math.inf:
                     z = 0.0  # a tie on paper, as in 0.1 + 0.2 - 0.3
                 at = index * work.outputs + output

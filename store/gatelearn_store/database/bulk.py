@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain, islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -25,10 +26,16 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Iterable[tuple[Any,
         marks = ", ".join("?" * len(types))
         driver.executemany(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", rows)
         return
+    rows = iter(rows)
+    if len(first := list(islice(rows, 2))) < 2:  # a COPY takes two round trips
+        marks = ", ".join(["%s"] * len(types))
+        for row in first:
+            driver.execute(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", row)
+        return
     statement = f"COPY {table.name} ({names}) FROM STDIN (FORMAT BINARY)"
     with driver.cursor() as cursor, cursor.copy(statement) as copy:
         copy.set_types(types)
-        for row in rows:
+        for row in chain(first, rows):
             copy.write_row(row)
 
 

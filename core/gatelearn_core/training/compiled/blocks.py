@@ -14,7 +14,7 @@ from gatelearn_core.compiler.vectors import (
 )
 from gatelearn_core.training.arguments import DONT_CARE, SAMPLES, TRUE, Training
 from gatelearn_core.training.compiled.averaging import add_sample
-from gatelearn_core.training.compiled.branches import Hints
+from gatelearn_core.training.compiled.branches import Hints, may_differ
 from gatelearn_core.training.compiled.class_weights import class_weight
 from gatelearn_core.training.compiled.decimals import on_grid, weights_on_grid
 from gatelearn_core.training.compiled.rule import Rule, learn
@@ -92,8 +92,9 @@ def _learn_rows(
 
         w, b, z, output = learn(w, b, x, activate, rule)
 
-        misses += (output > midpoint) != is_true
-        loss += (target - output) * (target - output)
+        if may_differ(target, output, hints):
+            misses += (output > midpoint) != is_true
+            loss += (target - output) * (target - output)
         overflow += z - z  # NaN once a sum is not finite, which a step function would hide
         met += 1
         if extras:
@@ -132,6 +133,7 @@ def score_block(
     vector: Pointer,
     tally: Record,
     block: Block,
+    sparse: bool,
 ) -> None:
     """Count the block's raw rows that the vector gets wrong."""
     marks, midpoint = skip(work.marks, run.output * work.rows), (work.low + work.high) / 2
@@ -142,7 +144,10 @@ def score_block(
             break
         mark = marks[index]
         if mark != DONT_CARE:
-            z = stored_dot(vector, work, index, skip(inputs, index * step)) + vector[work.bias_at]
+            z = (
+                stored_dot(vector, work, index, skip(inputs, index * step), sparse)
+                + vector[work.bias_at]
+            )
             missed = (activate(on_grid(z, grid), work.control) > midpoint) != (mark & 1)
             wrong += missed & (mark <= TRUE)
             held_wrong += missed & (mark > TRUE)

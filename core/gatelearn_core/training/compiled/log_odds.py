@@ -33,7 +33,7 @@ def scale_to_log_odds(work: Training, run: Record, vector: Pointer) -> None:
     for index in range(work.rows):
         if marks[index] <= TRUE:
             row = skip(work.inputs, index * work.width)
-            z = stored_dot(vector, work, index, row) + vector[work.bias_at]
+            z = stored_dot(vector, work, index, row, work.sparse != 0) + vector[work.bias_at]
             sums[count], weights[count] = z, class_weight(work, run, index)
             on_true += weights[count] * z * marks[index]
             on_false += weights[count] * z * (1 - marks[index])

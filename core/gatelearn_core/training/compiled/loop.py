@@ -173,7 +173,11 @@ def score_epoch(work: Training, activate: Activate, first: int, size: int) -> No
         stop = block[1]
         for slot in range(size):
             run, tally = record(work.runs, first + slot), record(work.tallies, slot)
-            score_block(work, activate, run, candidate(work, run, slot), tally, block)
+            vector = candidate(work, run, slot)
+            if work.sparse:  # each branch inlines a loop of its own
+                score_block(work, activate, run, vector, tally, block, True)
+            else:
+                score_block(work, activate, run, vector, tally, block, False)
         if not beat(work):
             return
 
