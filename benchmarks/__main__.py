@@ -28,7 +28,7 @@ NAMES = [
     "growth",
     "chaos",
 ]
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+PAGES = list(Path(__file__).parents[1].glob("docs/*benchmarks.md"))
 
 
 def row(result: Result) -> list[str]:
@@ -56,7 +56,7 @@ def section(name: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}")
-    parser.add_argument("--write", action="store_true", help="also update docs/benchmarks.md")
+    parser.add_argument("--write", action="store_true", help="also update the manual")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(NAMES):
         parser.error(f"unknown benchmark {unknown.pop()!r}")
@@ -65,8 +65,9 @@ def main() -> None:
         print(f"## {name}\n\n{text}\n", flush=True)
         if arguments.write:
             block = rf"(<!-- measured: {name} -->\n).*?(<!-- end -->)"
-            before, opening, closing, after = re.split(block, PAGE.read_text(), flags=re.DOTALL)
-            PAGE.write_text(f"{before}{opening}{text}\n{closing}{after}")
+            page = next(each for each in PAGES if f"measured: {name} " in each.read_text())
+            before, opening, closing, after = re.split(block, page.read_text(), flags=re.DOTALL)
+            page.write_text(f"{before}{opening}{text}\n{closing}{after}")
 
 
 if __name__ == "__main__":

@@ -144,10 +144,8 @@ def score_block(
             break
         mark = marks[index]
         if mark != DONT_CARE:
-            z = (
-                stored_dot(vector, work, index, skip(inputs, index * step), sparse)
-                + vector[work.bias_at]
-            )
+            row = skip(inputs, index * step)
+            z = stored_dot(vector, work, index, row, sparse) + vector[work.bias_at]
             missed = (activate(on_grid(z, grid), work.control) > midpoint) != (mark & 1)
             wrong += missed & (mark <= TRUE)
             held_wrong += missed & (mark > TRUE)
