@@ -102,6 +102,13 @@ def test_racing_claims_never_share_a_batch(client, database):
     assert len({(claim.job_id, claim.batch) for claim in claims}) == len(claims) == 60
 
 
+def test_claims_that_wait_for_the_last_batches_do_not_deadlock(client, database):
+    for _ in range(15):
+        client.submit_many(["and"] * 3, activation=["step"] * 4)
+        with ThreadPoolExecutor(10) as pool:
+            assert sum(map(bool, pool.map(lambda _: leases.claim(database, 60), range(20)))) == 12
+
+
 def test_a_commit_after_cancel_or_delete_stores_nothing(client, database, url):
     cancelled, deleted = client.submit("and"), client.submit("or")
     claims = [leases.claim(database, 60) for _ in range(2)]

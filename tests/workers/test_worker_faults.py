@@ -128,8 +128,8 @@ def test_plugins_that_raise_exit_or_hang_fail_their_own_jobs_alone(any_worker, f
         "raises": "package faulty raised ValueError: no sums today",
         "hangs": "gave up after 1 attempt: the activation 'hangs' hung for 1 s",
     }
-    if "no broker" in request.node.name:  # raising is the same in every pool
-        del causes["raises"]
+    if "no broker" in request.node.name:  # the pools differ only in how they see a process end
+        del causes["raises"], causes["hangs"]
     good, bad = client.submit_many(["or"] * 3), {}
     for name in causes:
         bad[name] = client.submit("and", activation=name)

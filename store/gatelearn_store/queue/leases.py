@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from gatelearn_core.errors import JobNotFound
 from gatelearn_core.jobs import State
 from gatelearn_core.wording import counted
 from gatelearn_store.database.clock import Now, Seconds
-from gatelearn_store.database.connection import Database, Row, process_name
+from gatelearn_store.database.connection import Database, Rollback, Row, process_name
 from gatelearn_store.database.tables import batches, jobs
 from gatelearn_store.queue import jobs as job_rows
 from gatelearn_store.queue.jobs import UNCLAIMED
@@ -131,24 +132,27 @@ def claim(database: Database, seconds: float, wanted: Wanted = ANY_JOB) -> Claim
     }
 
     def work(connection: sa.Connection) -> Claim | None:
-        # Waiting for a locked job is the second choice: its holder may be frozen.
-        for skip_locked in (True, False):
-            statement = _dequeue(database.is_sqlite, skip_locked, *map(bool, wanted))
-            if job := connection.execute(statement, filters).first():
-                break
-        else:
-            return None
+        dequeue_free, first, dequeue_that = _dequeues(database.is_sqlite, *map(bool, wanted))
+        if not (job := connection.execute(dequeue_free, filters).first()):
+            # Waiting for a locked job is the second choice: its holder may be frozen.
+            if (locked := connection.scalar(first, filters)) is None:
+                return None
+            if not (job := connection.execute(dequeue_that, {"the_job": locked}).first()):
+                raise Rollback  # to wait for the next with this one's lock could deadlock
         take = _TAKE_SMALL_BATCH if job.is_small else _TAKE_BATCH
         batch = connection.execute(take, {"the_job": job.id, **new_lease(seconds)}).one()
         return Claim.of(job, batch, job.is_small and bool(batch[-1]))
 
-    return database.write(work)
+    while True:
+        with suppress(Rollback):
+            return database.write(work)
 
 
 @cache
-def _dequeue(
-    is_sqlite: bool, skip_locked: bool, only: bool, not_jobs: bool, not_kinds: bool
-) -> sa.Update:
+def _dequeues(
+    is_sqlite: bool, only: bool, not_jobs: bool, not_kinds: bool
+) -> tuple[sa.Update, sa.Select[Any], sa.Update]:
+    """To take the first job that is not locked, to find the first of all, and to take that."""
     queue = jobs.alias("queue")
     first = (
         sa.select(queue.c.id)
@@ -162,8 +166,9 @@ def _dequeue(
         first = first.where(queue.c.id.not_in(given("not_jobs")))
     if not_kinds:
         first = first.where(queue.c.kind.not_in(given("not_kinds")))
-    first = first.with_for_update(key_share=True, skip_locked=skip_locked)
-    return dequeuing(jobs.c.id == first.scalar_subquery(), is_sqlite)
+    free = first.with_for_update(key_share=True, skip_locked=True).scalar_subquery()
+    that = sa.and_(jobs.c.id == given("the_job"), jobs.c.queued_at.is_not(None))
+    return dequeuing(jobs.c.id == free, is_sqlite), first, dequeuing(that, is_sqlite)
 
 
 def dequeuing(which: sa.ColumnElement[bool], is_sqlite: bool) -> sa.Update:
