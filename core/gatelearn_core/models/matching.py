@@ -9,14 +9,13 @@ import polars as pl
 
 from gatelearn_core.data import cells
 from gatelearn_core.data.coding import (
-    UNKNOWN_WORD,
     classes_of,
     complete_rows,
-    inputs_of,
     label_cells,
     sparse_labels,
 )
 from gatelearn_core.data.dataset import Dataset
+from gatelearn_core.data.features import UNKNOWN_WORD, inputs_of
 from gatelearn_core.data.labels import Bits, positions_among
 from gatelearn_core.data.schema import Column, Schema
 from gatelearn_core.data.sparse import Matrix, SparseRows, as_dense

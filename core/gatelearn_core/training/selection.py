@@ -81,13 +81,13 @@ class LocalRuns(RunSource, ABC):
         return scores
 
 
-def _options(source: RunSource) -> Settings:
+def settings_of(source: RunSource) -> Settings:
     return source.options if isinstance(source, LocalRuns) else Settings(**source.settings())
 
 
 def combination(source: RunSource, run: int) -> list[RunRow]:
     """Each output's run that has the settings of this one, as far as they have begun."""
-    each, outputs = _options(source).runs_per_output, source.schema().output_count
+    each, outputs = settings_of(source).runs_per_output, source.schema().output_count
     if not (hasattr(run, "__index__") and 0 <= run < each * outputs):
         message = f"run is {brief(run)}; give a number from 0 to {each * outputs - 1}"
         raise InputError(message, field="run")
@@ -101,7 +101,7 @@ def model_of(source: RunSource, rows: Sequence[RunRow]) -> Model:
     schema = source.schema()
     if len(rows) < schema.output_count:
         raise Conflict("some outputs have no run yet; wait for the job, or retry it")
-    settings = _options(source)
+    settings = settings_of(source)
     averaged = settings.keep == "average" and all(row.outcome != Outcome.DIVERGED for row in rows)
     activations, biases = [row.activation for row in rows], [row.bias for row in rows]
     exact = exact_runs(source.dataset(), settings, rows) if settings.exact else ()
@@ -127,7 +127,7 @@ def _scored(source: RunSource) -> Columns:
 
     Those are NaN until every class of the combination has begun.
     """
-    dataset, settings = source.dataset(), _options(source)
+    dataset, settings = source.dataset(), settings_of(source)
     each, classes = settings.runs_per_output, dataset.schema.output_count
     held, cared = held_out_rows(dataset, settings), np.any(dataset.cares, axis=1)
     kinds = {"activation": str, "learning_rate": float, "seed": int, "outcome": str, "epochs": int}

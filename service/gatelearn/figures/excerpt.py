@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gatelearn_core.data.dataset import Dataset
 from gatelearn_core.errors import Conflict, InputError
 from gatelearn_core.training.runs import History, RunRow, RunSource
-from gatelearn_core.training.settings import Settings
+from gatelearn_core.training.selection import settings_of
 from gatelearn_core.wording import brief
 
 Curve = tuple[NDArray[np.int64], History]  # the epochs' numbers, and their history
@@ -27,7 +27,7 @@ _SAMPLED_BLOCKS = 50
 class Excerpt:
     def __init__(self, source: RunSource) -> None:
         self.source, self.schema = source, source.schema()
-        self.settings = Settings(**source.settings())
+        self.settings = settings_of(source)
         self.is_classifier = self.schema.labels.kind == "classes"
         self.run_count = self.schema.output_count * self.settings.runs_per_output
 

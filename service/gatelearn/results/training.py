@@ -16,7 +16,7 @@ from gatelearn_core.models.model import Model
 from gatelearn_core.proofs.verdict import Verdict
 from gatelearn_core.training.holdout import evaluated
 from gatelearn_core.training.runs import Run, RunSource
-from gatelearn_core.training.selection import combination, model_of
+from gatelearn_core.training.selection import combination, model_of, settings_of
 from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.verdicts import quick_verdicts
 from gatelearn_core.wording import brief, suggestion
@@ -85,4 +85,4 @@ class TrainingResults(Results):
 
     @cached_property
     def _settings(self) -> Settings:
-        return Settings(**self.settings)
+        return settings_of(self.source)

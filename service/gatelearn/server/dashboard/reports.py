@@ -25,7 +25,6 @@ from gatelearn_core.training.holdout import evaluated, held_out_rows
 from gatelearn_core.training.preparation.defaults import is_table
 from gatelearn_core.training.runs import Outcome, RunRow
 from gatelearn_core.training.selection import combination, exact_runs, model_of
-from gatelearn_core.training.settings import Settings
 from gatelearn_core.training.verdicts import is_too_sparse, quick_verdicts
 from gatelearn_store.results import excerpts
 from gatelearn_store.results.training import StoredRuns
@@ -194,4 +193,4 @@ def _verdict(backend: Direct, job_id: int, output: int) -> Verdict | None:
     source = StoredRuns(backend.database, job_id)
     if is_too_sparse(dataset := source.dataset()):
         return None
-    return quick_verdicts(dataset, Settings(**source.settings()), [output])[0]
+    return quick_verdicts(dataset, source.options, [output])[0]
